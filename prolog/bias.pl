@@ -1,0 +1,269 @@
+:- module(relrl_bias, [load_bias/4, signature/3, compatible/3, equality/4]).
+
+/** <module> Bias files: declarations checked, background rules installed
+
+The notes left on the module are `type`, `subtype`, `mode`, `lookahead`,
+`max_lookahead`, `root` and `constant`.
+*/
+
+:- use_module(library(apply), [foldl/4, maplist/2, maplist/3, partition/4]).
+:- use_module(library(lists), [list_to_set/2, member/2]).
+:- use_module(library(occurs), [sub_term/2]).
+:- use_module(errors).
+:- use_module(modes).
+:- use_module(notes).
+:- use_module(program).
+:- use_module(vetting, [vet_goal/2, vet_program/1]).
+
+%!  load_bias(+Module, +Sources, +Trusted:boolean, -Reply) is det.
+
+load_bias(Module, Sources, Trusted, Reply) :-
+    load_program(Module, Sources, [op(200, fy, +-), op(200, fy, #)],
+                 install_bias(Module, Trusted), Reply).
+
+install_bias(Module, Trusted, Items, Summary) :-
+    ( Trusted == true -> true ; add_note(Module, guarded, true) ),
+    maplist(must_be_allowed, Items),
+    partition(is_declaration, Items, Declarations, Rules),
+    findall(Name/Arity-Place,
+            ( member(item(state(Typed), _, Place), Declarations),
+              located(Place, must_be_typed(state, Typed)),
+              functor(Typed, Name, Arity)
+            ),
+            States),
+    install(Module, States, Rules),
+    findall(Goal-Place,
+            ( member(item(Declaration, _, Place), Declarations),
+              located(Place, declared_goal(Declaration, Goal))
+            ),
+            Goals),
+    must_be_known(Module, Goals),
+    vet_program(Module),
+    forall(member(Goal-Place, Goals), located(Place, vet_goal(Module, Goal))),
+    run_directives(Module),
+    foldl(note_declaration(Module), Declarations, 0, _),
+    note_constants(Module),
+    summary(Module, Summary).
+
+declaration(state/1).
+declaration(action/1).
+declaration(root/1).
+declaration(type/1).
+declaration(subtype/2).
+declaration(rmode/1).
+declaration(lookahead/2).
+declaration(max_lookahead/1).
+
+exported(best_action/2).
+exported(q_value/2).
+
+is_declaration(item(Term, _, _)) :-
+    functor(Term, Name, Arity),
+    declaration(Name/Arity).
+
+must_be_allowed(item(Clause, _, Place)) :-
+    clause_parts(Clause, Head0, Goals, _, _),
+    ( subsumes_term(state(_), Head0), Goals == [] -> Head0 = state(Head) ; Head = Head0 ),
+    (   callable(Head)
+    ->  functor(Head, Name, Arity),
+        (   exported(Name/Arity)
+        ->  refuse_at(Place, "~q is defined by exported programs: choose another name",
+                      [Name/Arity])
+        ;   Goals \== [], declaration(Name/Arity)
+        ->  refuse_at(Place, "~q is a declaration, so it must be a fact", [Name/Arity])
+        ;   Goals == [], Name == rmode, Arity > 1
+        ->  refuse_at(Place, "rmode takes one argument: put a conjunction in parentheses", [])
+        ;   true
+        )
+    ;   true
+    ).
+
+must_be_typed(Kind, Typed) :-
+    (   callable(Typed),
+        Typed =.. [_|Types],
+        forall(member(Type, Types), ( atom(Type) ; Kind == type, var(Type) ))
+    ->  true
+    ;   refuse("~w/1 takes a predicate with a type name for each argument, \c
+                as in ~w(on(block, block))", [Kind, Kind])
+    ).
+
+declared_goal(rmode(Mode), Goal) :-
+    mode_limit(Mode, _, Template),
+    template_goal(Template, Goal).
+declared_goal(root(Template), Goal) :-
+    template_goal(Template, Goal).
+declared_goal(lookahead(First, Second), Goal) :-
+    ( template_goal(First, Goal) ; template_goal(Second, Goal) ).
+
+note_declaration(Module, item(Declaration, Names, Place), Mode0, Mode) :-
+    ( Declaration = rmode(_) -> Mode is Mode0 + 1 ; Mode = Mode0 ),
+    located(Place, declare(Declaration, Module, about(Mode0, Names, Place))).
+
+declare(state(Typed), Module, _) :-
+    declare_type(Module, Typed).
+declare(type(Typed), Module, _) :-
+    must_be_typed(type, Typed),
+    functor(Typed, Name, Arity),
+    (   predicate_property(Module:Typed, defined)
+    ->  declare_type(Module, Typed)
+    ;   refuse("unknown predicate ~q: it has a type but no clauses \c
+                (declare it with state/1 if the world supplies it)", [Name/Arity])
+    ).
+declare(action(Typed), Module, _) :-
+    must_be_typed(action, Typed),
+    functor(Typed, Name, Arity),
+    functor(Other, Name, Arity),
+    (   note(Module, action, Other)
+    ->  ( Other == Typed -> true ; refuse("the action ~q is declared twice", [Name/Arity]) )
+    ;   add_note(Module, action, Typed)
+    ).
+declare(subtype(Narrow, Wide), Module, _) :-
+    (   \+ ( atom(Narrow), atom(Wide) )
+    ->  refuse("subtype/2 takes two type names", [])
+    ;   within(Module, Wide, Narrow)
+    ->  refuse("~q and ~q are subtypes of each other", [Narrow, Wide])
+    ;   add_note(Module, subtype, Narrow-Wide)
+    ).
+declare(root(Template), Module, about(_, _, Place)) :-
+    (   note(Module, root, _)
+    ->  refuse("a bias has one root/1: join its goals in a conjunction", [])
+    ;   add_note(Module, root, Template-Place)
+    ).
+declare(rmode(Mode), Module, about(Id, Names, Place)) :-
+    mode_limit(Mode, Limit, Template),
+    format(string(Text), "~W",
+           [Mode, [quoted(true), spacing(next_argument), variable_names(Names), module(Module)]]),
+    add_note(Module, rmode, rmode(Id, Limit, Text, Place)),
+    expansions(Module, Template, Expansions),
+    forall(member(Expansion, Expansions), add_note(Module, mode, Id-Expansion)).
+declare(lookahead(First, Second), Module, _) :-
+    unmarked(First, Pattern),
+    expansions(Module, Pattern-Second, Expansions),
+    forall(member(Expansion, Expansions), add_note(Module, lookahead, Expansion)).
+declare(max_lookahead(Depth), Module, _) :-
+    (   integer(Depth), Depth >= 0
+    ->  drop_notes(Module, max_lookahead),
+        add_note(Module, max_lookahead, Depth)
+    ;   refuse("max_lookahead/1 takes a whole number", [])
+    ).
+
+declare_type(Module, Typed) :-
+    ( note(Module, type, Known), Known =@= Typed -> true ; add_note(Module, type, Typed) ).
+
+%!  signature(+Module, +Goal, -Types) is multi.
+%
+%   The types of Goal's arguments. An undeclared type is a variable.
+
+signature(Module, Goal, Types) :-
+    functor(Goal, Name, Arity),
+    functor(Typed, Name, Arity),
+    (   note(Module, type, Typed)
+    *-> true
+    ;   ( comparison(Goal) ; identity(Goal) ; equality(Module, Goal, _, _) )
+    ->  Typed =.. [_, Type, Type]
+    ;   true
+    ),
+    Typed =.. [_|Types].
+
+%!  compatible(+Module, ?Type1, ?Type2) is semidet.
+
+compatible(Module, Type1, Type2) :-
+    (   ( Type1 = Type2 ; Type1 == any ; Type2 == any )
+    ;   within(Module, Type1, Type2)
+    ;   within(Module, Type2, Type1)
+    ),
+    !.
+
+within(_, Type, Type).
+within(Module, Narrow, Wide) :-
+    note(Module, subtype, Narrow-Between),
+    within(Module, Between, Wide).
+
+%!  equality(+Module, @Goal, -Left, -Right) is semidet.
+%
+%   Goal is =/2, or a predicate whose only clause is like `same(X, X).`
+
+equality(Module, Goal, Left, Right) :-
+    compound(Goal),
+    compound_name_arguments(Goal, Name, [Left, Right]),
+    (   Name == (=)
+    ->  true
+    ;   \+ note(Module, dynamic, Name/2),
+        findall(Clause, note(Module, clause(Name/2), item(Clause, _, _)), [Only]),
+        Only =.. [Name, X, Y],
+        var(X),
+        X == Y
+    ).
+
+note_constants(Module) :-
+    findall(Type-Constant,
+            ( note(Module, mode, _-(Template-_)),
+              typed_argument(Module, Template, Constant, Type),
+              atomic(Constant), Constant \== (#), atom(Type)
+            ),
+            Repeated),
+    list_to_set(Repeated, Constants),
+    forall(member(Constant, Constants), add_note(Module, constant, Constant)).
+
+typed_argument(Module, Template, Argument, Type) :-
+    template_literal(Template, Literal),
+    signature(Module, Literal, Types),
+    Literal =.. [_|Arguments],
+    pair_member(Arguments, Types, Argument, Type).
+
+pair_member([Left|_], [Right|_], Left, Right).
+pair_member([_|Lefts], [_|Rights], Left, Right) :-
+    pair_member(Lefts, Rights, Left, Right).
+
+summary(Module, [States, Actions, Subtypes, Modes, Constants, Background, Named, Harvested]) :-
+    findall([Name|Types],
+            ( note(Module, state, Name/Arity),
+              functor(Typed, Name, Arity),
+              note(Module, type, Typed),
+              ground(Typed),
+              Typed =.. [_|Types]
+            ),
+            States),
+    findall(Parts, ( note(Module, action, Typed), Typed =.. Parts ), Actions),
+    findall([Narrow, Wide], note(Module, subtype, Narrow-Wide), Subtypes),
+    findall([Limit, Text, File, Line], note(Module, rmode, rmode(_, Limit, Text, File:Line)), Modes),
+    findall([Type, term(Constant)], note(Module, constant, Type-Constant), Constants),
+    findall([Name, Arity], note(Module, clause(Name/Arity), _), Predicates),
+    list_to_set(Predicates, Background),
+    findall(Atom, ( program_part(Module, Atom), atom(Atom) ), Atoms),
+    sort(Atoms, Named),
+    findall(Type, named_type(Module, Type), Types),
+    sort(Types, Harvested).
+
+program_part(Module, Part) :-
+    (   note(Module, clause(_), item(Term, _, _))
+    ;   note(Module, directive, Term-_)
+    ;   note(Module, root, Term-_)
+    ;   note(Module, mode, _-Term)
+    ;   note(Module, lookahead, Term)
+    ),
+    sub_term(Part, Term).
+
+% Tests may tell the objects of this type apart by their names.
+named_type(Module, Type) :-
+    ( note(Module, mode, _-(Template-_)) ; note(Module, lookahead, (_-Template)-_) ),
+    template_literal(Template, Literal),
+    \+ comparison(Literal),
+    typed_argument(Module, Literal, Argument, Declared),
+    sub_term(Hole, Argument),
+    Hole == (#),
+    ( atom(Declared) -> Type = Declared ; Type = any ).
+named_type(Module, any) :-
+    ( note(Module, mode, _-(_-[_|_])) ; note(Module, lookahead, _-[_|_]) ).
+named_type(Module, any) :-
+    program_part(Module, Part),
+    compound(Part),
+    compound_name_arity(Part, Name, _),
+    reads_names(Name).
+
+reads_names(Name) :-
+    memberchk(Name, [@<, @>, @=<, @>=, compare, sub_atom, sub_string, name, char_type,
+                     min_member, max_member, term_to_atom, upcase_atom, atomic_list_concat]).
+reads_names(Name) :-
+    atom(Name),
+    ( sub_atom(Name, 0, _, _, atom_) ; sub_atom(Name, 0, _, _, string_) ).

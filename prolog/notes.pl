@@ -1,0 +1,46 @@
+:- module(relrl_notes,
+          [ new_module/1,
+            discard_module/2,
+            note/3,
+            add_note/3,
+            drop_notes/2
+          ]).
+
+/** <module> The modules that hold users' programs, and what is known of each
+
+The notes are kept here, out of reach of the program that they describe.
+*/
+
+%!  note(?Module, ?Key, ?Value) is nondet.
+
+:- dynamic note/3.
+
+%!  add_note(+Module, +Key, +Value) is det.
+
+add_note(Module, Key, Value) :-
+    assertz(note(Module, Key, Value)).
+
+%!  drop_notes(+Module, +Key) is det.
+
+drop_notes(Module, Key) :-
+    retractall(note(Module, Key, _)).
+
+%!  new_module(+Module) is det.
+%
+%   Module sees the system and the libraries, but not `user`.
+
+new_module(Module) :-
+    set_module(Module:class(temporary)),
+    set_module(Module:base(system)),
+    add_note(Module, alive, true).
+
+%!  discard_module(+Module, -Reply) is det.
+
+discard_module(Module, ok) :-
+    (   note(Module, alive, true)
+    ->  abolish_module_tables(Module),
+        forall(note(Module, tabled, Indicator), untable(Module:Indicator)),
+        drop_notes(Module, _),
+        '$destroy_module'(Module)
+    ;   true
+    ).

@@ -1,0 +1,337 @@
+:- module(relrl_program,
+          [ load_program/5,
+            install/3,
+            run_directives/1,
+            must_be_known/2,
+            defines/2,
+            place_of/3,
+            needed/3,
+            refresh_tables/1,
+            clause_parts/5,
+            indicators/2
+          ]).
+
+/** <module> A user's rules, installed in a module of their own
+
+Biases and worlds are both programs over a current state.
+*/
+
+:- use_module(library(apply), [exclude/3, maplist/2, maplist/3, partition/4]).
+:- use_module(library(lists), [append/2, append/3, list_to_set/2, member/2, nth1/3]).
+:- use_module(library(occurs), [sub_term/2]).
+:- use_module(errors).
+:- use_module(notes).
+:- use_module(reader, [conjuncts/2, read_program/3]).
+:- use_module(store, [carried/4, declare_carrier/3, declare_state/2, state_goal/2]).
+
+:- meta_predicate load_program(+, +, +, 2, -).
+
+%!  load_program(+Module, +Sources, +Operators, :Load, -Reply) is det.
+%
+%   Reads Sources into a new Module and calls Load(Items, Summary). Reply is
+%   [loaded, Summary], or [missing, Path, File, Line] to ask for an included file.
+
+load_program(Module, Sources, Operators, Load, Reply) :-
+    new_module(Module),
+    forall(member(op(Priority, Type, Name), Operators), op(Priority, Type, Module:Name)),
+    catch(( read_program(Module, Sources, Items),
+            call(Load, Items, Summary),
+            Reply = [loaded, Summary]
+          ),
+          relrl_missing(Path, File:Line),
+          Reply = [missing, Path, File, Line]).
+
+%!  install(+Module, +States:list(pair), +Items) is det.
+%
+%   Defines the predicates of Items, and the state predicates, given as
+%   Indicator-Place. Directives wait for run_directives/1.
+
+install(Module, States, Items) :-
+    dynamic([Module:'$store'/2, Module:'$drop'/1]),
+    forall(member(State-Place, States), located(Place, install_state(Module, State))),
+    partition(is_directive, Items, Directives, Clauses),
+    forall(member(item((:- Goal), _, Place), Directives),
+           located(Place, note_directive(Goal, Place, Module))),
+    maplist(note_clause(Module), Clauses),
+    findall(Indicator, note(Module, clause(Indicator), _), Repeated),
+    list_to_set(Repeated, Indicators),
+    maplist(declare_predicate(Module), Indicators),
+    maplist(define_predicate(Module), Indicators),
+    forall(note(Module, table, Spec-Place), located(Place, table_predicate(Module, Spec))),
+    findall(Body-Place, rule_body(Module, Body, Place), Bodies),
+    must_be_known(Module, Bodies).
+
+install_state(Module, Indicator) :-
+    (   note(Module, state, Indicator)
+    ->  true
+    ;   must_be_free(Indicator),
+        declare_state(Module, Indicator)
+    ).
+
+must_be_free(Name/Arity) :-
+    functor(Head, Name, Arity),
+    (   current_predicate(system:Name/Arity),
+        ( predicate_property(system:Head, iso) ; Name == (:) )
+    ->  refuse("~q is built into Prolog and cannot be redefined: choose another name",
+               [Name/Arity])
+    ;   true
+    ).
+
+is_directive(item((:- _), _, _)).
+
+note_directive(Goal, _, _) :-
+    \+ callable(Goal),
+    !,
+    refuse("~p is not a directive", [Goal]).
+note_directive(dynamic(Specs), _, Module) :-
+    !,
+    indicators(Specs, Indicators),
+    forall(( member(Indicator, Indicators), \+ note(Module, state, Indicator) ),
+           ( must_be_free(Indicator),
+             dynamic(Module:Indicator),
+             add_note(Module, dynamic, Indicator)
+           )).
+note_directive(table(Specs), Place, Module) :-
+    !,
+    specs(Specs, List),
+    forall(member(Spec, List), add_note(Module, table, Spec-Place)).
+note_directive(meta_predicate(_), _, _) :-
+    !.
+note_directive(Goal, Place, Module) :-
+    ( Goal =.. [initialization, Inner|_] -> true ; Inner = Goal ),
+    add_note(Module, directive, Inner-Place).
+
+specs(Spec, _) :-
+    \+ callable(Spec),
+    Spec \== [],
+    !,
+    refuse("~p names no predicate", [Spec]).
+specs(as(Specs, _), List) :-
+    !,
+    specs(Specs, List).
+specs(Specs, List) :-
+    ( is_list(Specs) -> Parts = Specs ; Specs = (_, _), conjuncts(Specs, Parts) ),
+    !,
+    maplist(specs, Parts, Lists),
+    append(Lists, List).
+specs(Spec, [Spec]).
+
+%!  indicators(+Specs, -Indicators) is det.
+%
+%   The predicates that the argument of `dynamic` or `table` names.
+
+indicators(Specs, Indicators) :-
+    specs(Specs, List),
+    maplist(indicator, List, Indicators).
+
+indicator(Name/Arity, Name/Arity) :- atom(Name), integer(Arity), !.
+indicator(Name//Shown, Name/Arity) :- atom(Name), integer(Shown), !, Arity is Shown + 2.
+indicator(Head, Name/Arity) :- functor(Head, Name, Arity).
+
+%!  clause_parts(+Clause, -Head, -Goals, ?Other, ?OtherParts) is det.
+%
+%   Other has the form of Clause, with the head and goals OtherParts.
+
+clause_parts(Clause, Head, Goals, Other, Head1-Goals1) :-
+    (   Clause = (Head :- Body)
+    ->  Goals = [Body], Goals1 = [Body1], Other = (Head1 :- Body1)
+    ;   subsumes_term((_, _ => _), Clause)
+    ->  Clause = (Head, Guard => Body),
+        Goals = [Guard, Body], Goals1 = [Guard1, Body1], Other = (Head1, Guard1 => Body1)
+    ;   Clause = (Head => Body)
+    ->  Goals = [Body], Goals1 = [Body1], Other = (Head1 => Body1)
+    ;   Head = Clause, Goals = [], Goals1 = [], Other = Head1
+    ).
+
+note_clause(Module, item(Clause, Names, Place)) :-
+    clause_parts(Clause, Head, _, _, _),
+    (   \+ callable(Head)
+    ->  refuse_at(Place, "~p cannot be the head of a clause", [Head])
+    ;   Head = _:_
+    ->  refuse_at(Place, "a clause cannot be added to another module", [])
+    ;   functor(Head, Name, Arity),
+        (   state_goal(Module, Head)
+        ->  refuse_at(Place, "~q is a state predicate, so it cannot have clauses here",
+                      [Name/Arity])
+        ;   Head = (_, _)
+        ->  refuse_at(Place, "syntax error: a comma stands where a full stop should", [])
+        ;   located(Place, must_be_free(Name/Arity)),
+            add_note(Module, clause(Name/Arity), item(Clause, Names, Place))
+        )
+    ).
+
+% Plain facts are the same in every state, and dynamic predicates keep their name.
+declare_predicate(Module, Indicator) :-
+    (   \+ note(Module, dynamic, Indicator),
+        note(Module, clause(Indicator), item(Clause, _, _)),
+        clause_parts(Clause, _, [_|_], _, _)
+    ->  place_of(Module, Indicator, Place),
+        located(Place, declare_carrier(Module, Indicator, last))
+    ;   note(Module, dynamic, Indicator)
+    ->  true
+    ;   place_of(Module, Indicator, Place),
+        located(Place, dynamic(Module:Indicator))
+    ).
+
+define_predicate(Module, Name/Arity) :-
+    forall(note(Module, clause(Name/Arity), item(Clause, _, Place)),
+           located(Place, add_clause(Module, Name/Arity, Clause))),
+    (   carrier_head(Module, Name/Arity, Carried)
+    ->  functor(Carried, Carrier, Width),
+        compile_predicates([Module:Carrier/Width])
+    ;   true
+    ).
+
+carrier_head(Module, Name/Arity, Carried) :-
+    functor(Head, Name, Arity),
+    note(Module, Name, carrier(Head, _, Carried)).
+
+add_clause(Module, Indicator, Clause) :-
+    (   carrier_head(Module, Indicator, _)
+    ->  clause_parts(Clause, Head, Goals, Carried, Head1-Goals1),
+        maplist(carried(Module, _Id), [Head|Goals], [Head1|Goals1]),
+        assertz(Module:Carried)
+    ;   assertz(Module:Clause)
+    ).
+
+table_predicate(Module, Spec) :-
+    indicator(Spec, Name/Arity),
+    (   \+ defines(Module, Name/Arity)
+    ->  refuse("~q is tabled, but has no clauses", [Name/Arity])
+    ;   carrier_head(Module, Name/Arity, Carried)
+    ->  functor(Carried, Carrier, Width),
+        (   ( Spec = _/_ ; Spec = _//_ )
+        ->  Tabled = Carrier/Width
+        ;   Spec =.. [_|Modes],
+            append(Modes, [_], Wider),
+            Tabled =.. [Carrier|Wider]
+        ),
+        table(Module:Tabled),
+        add_note(Module, tabled, Carrier/Width)
+    ;   note(Module, dynamic, Name/Arity)
+    ->  refuse("~q cannot be both dynamic and tabled", [Name/Arity])
+    ;   table(Module:Spec),
+        add_note(Module, tabled, Name/Arity)
+    ).
+
+rule_body(Module, Body, Place) :-
+    note(Module, clause(_), item(Clause, _, Place)),
+    clause_parts(Clause, _, Goals, _, _),
+    member(Body, Goals).
+rule_body(Module, Goal, Place) :-
+    note(Module, directive, Goal-Place).
+
+%!  run_directives(+Module) is det.
+
+run_directives(Module) :-
+    inference_limit(Limit),
+    b_setval(relrl_state, none),
+    forall(note(Module, directive, Goal-Place),
+           (   located(Place, bounded(Limit, Module:Goal))
+           ->  true
+           ;   refuse_at(Place, "the directive ~q failed", [Goal])
+           )).
+
+%!  must_be_known(+Module, +Goals:list(pair)) is det.
+%
+%   Raises one error for all the unknown predicates in Goals, given as Goal-Place.
+
+must_be_known(Module, Goals) :-
+    findall(Text,
+            ( member(Body-Place, Goals),
+              called(Module, Body, Goal),
+              objection(Module, Goal, Cause),
+              error_text(relrl(Place, Cause), Text)
+            ),
+            Repeated),
+    (   Repeated == []
+    ->  true
+    ;   list_to_set(Repeated, Texts),
+        atomic_list_concat(Texts, '\n', All),
+        throw(relrl(located, All))
+    ).
+
+called(_, Goal, _) :-
+    ( \+ callable(Goal) ; Goal = _:_ ),
+    !,
+    fail.
+called(_, Goal, Goal).
+called(Module, Goal, Inner) :-
+    predicate_property(Module:Goal, meta_predicate(Spec)),
+    Spec =.. [_|Kinds],
+    nth1(Index, Kinds, Kind),
+    arg(Index, Goal, Closure),
+    closure_goal(Kind, Closure, Argument),
+    called(Module, Argument, Inner).
+
+closure_goal(^, Closure, Goal) :-
+    !,
+    ( subsumes_term(_^_, Closure) -> Closure = _^Inner, closure_goal(^, Inner, Goal) ; Goal = Closure ).
+closure_goal(Extra, Closure, Goal) :-
+    integer(Extra),
+    callable(Closure),
+    Closure \= _:_,
+    Closure =.. Parts,
+    length(More, Extra),
+    append(Parts, More, All),
+    Goal =.. All.
+
+objection(_, Goal, Cause) :-
+    memberchk(Goal, [halt, halt(_), abort]),
+    !,
+    functor(Goal, Name, _),
+    format(string(Cause), "~w is not allowed: it would end the Python process", [Name]).
+objection(Module, Goal, Cause) :-
+    \+ predicate_property(Module:Goal, defined),
+    functor(Goal, Name, Arity),
+    (   ( note(Module, state, Name/Other) ; note(Module, clause(Name/Other), _) )
+    ->  format(string(Cause), "unknown predicate ~q (there is ~q)", [Name/Arity, Name/Other])
+    ;   format(string(Cause), "unknown predicate ~q", [Name/Arity])
+    ).
+
+%!  defines(+Module, +Indicator) is semidet.
+
+defines(Module, Indicator) :-
+    place_of(Module, Indicator, _).
+
+%!  place_of(+Module, +Indicator, -Place) is semidet.
+
+place_of(Module, Indicator, Place) :-
+    note(Module, clause(Indicator), item(_, _, Place)),
+    !.
+
+%!  needed(+Module, +Terms, -Indicators) is det.
+%
+%   The user's predicates that Terms may come to call, in the order of the
+%   source. Any mention of a name counts, so closures are never missed.
+
+needed(Module, Terms, Indicators) :-
+    reach(Terms, Module, [], Names),
+    findall(Name/Arity, ( note(Module, clause(Name/Arity), _), memberchk(Name, Names) ), Repeated),
+    list_to_set(Repeated, Indicators).
+
+reach([], _, Names, Names) :-
+    !.
+reach(Terms, Module, Names0, Names) :-
+    findall(Name, ( sub_term(Part, Terms), callable(Part), functor(Part, Name, _, _) ), Found),
+    sort(Found, Distinct),
+    exclude(seen(Names0), Distinct, New),
+    append(New, Names0, Names1),
+    findall(Goals,
+            ( member(Name, New),
+              (   note(Module, clause(Name/_), item(Goals, _, _))
+              ;   note(Module, table, Goals-_), indicator(Goals, Name/_)
+              )
+            ),
+            Next),
+    reach(Next, Module, Names1, Names).
+
+seen(Names, Name) :-
+    memberchk(Name, Names).
+
+%!  refresh_tables(+Module) is det.
+%
+%   Tables are keyed by state, so they are never stale; this frees their space.
+
+refresh_tables(Module) :-
+    ( note(Module, tabled, _) -> abolish_module_tables(Module) ; true ).

@@ -1,0 +1,44 @@
+"""Relational reinforcement learning: from reward to a Prolog program."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from relrl_logic.errors import RelRLError, RelRLWarning
+
+if TYPE_CHECKING:
+    from relrl_logic.agents.fitted.agent import FittedAgent
+    from relrl_logic.agents.registry import load
+    from relrl_logic.agents.tg import TGAgent
+    from relrl_logic.experiments.evaluation import evaluate
+    from relrl_logic.logic.bias import Bias
+
+# Imported on first use, so that `relrl --help` does not wait for NumPy and SciPy.
+_HOMES = {
+    "Bias": "logic.bias",
+    "FittedAgent": "agents.fitted.agent",
+    "LookaheadAgent": "agents.lookahead.agent",
+    "TGAgent": "agents.tg",
+    "UTreeAgent": "agents.utree.agent",
+    "evaluate": "experiments.evaluation",
+    "load": "agents.registry",
+}
+
+__all__ = [
+    "Bias",
+    "FittedAgent",
+    "RelRLError",
+    "RelRLWarning",
+    "TGAgent",
+    "evaluate",
+    "load",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""Terms, the Prolog engine, biases, and the evaluation of tests."""

@@ -1,0 +1,197 @@
+"""The embedded SWI-Prolog: the only module that touches pyswip."""
+
+import atexit
+import ctypes
+import functools
+import importlib.util
+import json
+import os
+import re
+import sys
+import threading
+from collections import deque
+from ctypes import POINTER, byref, c_bool, c_char_p, c_int, c_size_t, c_void_p
+from pathlib import Path
+from typing import Any
+
+from relrl_logic.errors import PrologError, RelRLError
+from relrl_logic.files import shipped_folder
+from relrl_logic.interrupts import uninterrupted
+from relrl_logic.logic.terms import quote
+
+STACK_BYTES = 256 * 2**20
+OLDEST_VERSION = 90000
+
+PROLOG_FOLDER = shipped_folder("prolog")
+
+_INSTALL = {"darwin": "brew install swi-prolog", "win32": "winget install SWI-Prolog.SWI-Prolog"}
+_INTERNALS = re.compile(r"relrl_(?:theory|world)_\d+:")
+
+# From SWI-Prolog.h.
+_CVT_STRING = 0x2
+_REP_UTF8 = 0x100000
+_QUERY_FLAGS = 0x4 | 0x8  # PL_Q_NODEBUG | PL_Q_CATCH_EXCEPTION
+
+
+def _missing(cause: str) -> RelRLError:
+    command = _INSTALL.get(sys.platform, "sudo apt-get install swi-prolog-nox")
+    return RelRLError(f"SWI-Prolog 9.0 or later is needed, but {cause}. Install it with: {command}")
+
+
+def _load_pyswip_core() -> Any:
+    """`import pyswip` would start Prolog with the user's init.pl, so its core is loaded alone."""
+    package = importlib.util.find_spec("pyswip")
+    if package is None or package.origin is None:
+        raise RelRLError("the Python package pyswip is not installed")
+    spec = importlib.util.spec_from_file_location(
+        "_relrl_pyswip_core", Path(package.origin).with_name("core.py")
+    )
+    assert spec is not None
+    assert spec.loader is not None
+    core = importlib.util.module_from_spec(spec)
+    python_exit = sys.exit
+    try:
+        spec.loader.exec_module(core)
+    except Exception as error:
+        raise _missing("it was not found") from error
+    finally:
+        sys.exit = python_exit
+    # Its exit hook can crash after an interrupted query, and the process is ending anyway.
+    atexit.unregister(core.cleanupProlog)
+    return core
+
+
+class _Bridge:
+    """A Prolog engine of our own, which any thread may borrow while it holds the lock."""
+
+    def __init__(self) -> None:
+        core = _load_pyswip_core()
+        self._library = ctypes.CDLL(core._lib._name)
+        # c_bool reads the low byte, which is right for version 9's int and version 10's bool.
+        declare = self._declare
+        self._set_engine = declare("PL_set_engine", c_int, c_void_p, POINTER(c_void_p))
+        self._open_frame = declare("PL_open_foreign_frame", c_size_t)
+        self._discard_frame = declare("PL_discard_foreign_frame", None, c_size_t)
+        self._new_terms = declare("PL_new_term_refs", c_size_t, c_size_t)
+        self._put = declare("PL_put_chars", c_bool, c_size_t, c_int, c_size_t, c_char_p)
+        self._get = declare(
+            "PL_get_nchars", c_bool, c_size_t, POINTER(c_size_t), POINTER(c_void_p), c_int
+        )
+        self._call = declare("PL_call_predicate", c_bool, c_void_p, c_int, c_void_p, c_size_t)
+        self._mark = declare("PL_mark_string_buffers", None, POINTER(c_size_t))
+        self._release = declare("PL_release_string_buffers_from_mark", None, c_size_t)
+        self._predicate = declare("PL_predicate", c_void_p, c_char_p, c_int, c_char_p)
+        self._string_type = core.PL_STRING | _REP_UTF8
+        self._start(core.SWI_HOME_DIR)
+
+    def _declare(self, name: str, result: Any, *arguments: Any) -> Any:
+        function = getattr(self._library, name)
+        function.restype, function.argtypes = result, arguments
+        return function
+
+    def _start(self, home: str | None) -> None:
+        flags = ["relrl", "-q", "--no-signals", "--no-tty", "--no-packs", "-f", "none"]
+        if home:
+            flags.append(f"--home={home}")
+        # Prolog keeps these pointers.
+        self._arguments = (c_char_p * (len(flags) + 1))(*map(os.fsencode, flags), None)
+        if not self._declare("PL_initialise", c_bool, c_int, c_void_p)(len(flags), self._arguments):
+            raise _missing("it did not start")
+        self._engine = self._declare("PL_create_engine", c_void_p, c_void_p)(None)
+        self._require(
+            f"current_prolog_flag(version, V), V >= {OLDEST_VERSION}", "this one is older"
+        )
+        bridge = quote((PROLOG_FOLDER / "bridge.pl").as_posix())
+        # Opened as a stream, because load_files/2 takes brackets in a path for wildcards.
+        self._require(
+            f"open({bridge}, read, In), load_files({bridge}, [stream(In), imports([])]), close(In)",
+            "it could not load the package's Prolog files",
+        )
+        self._serve = self._predicate(b"serve", 2, b"relrl_bridge")
+        self.exchange(f"configure({STACK_BYTES})".encode())
+
+    def _require(self, goal: str, cause: str) -> None:
+        previous = c_void_p()
+        self._set_engine(self._engine, byref(previous))
+        frame = self._open_frame()
+        try:
+            terms, text = self._new_terms(2), goal.encode()
+            self._put(terms + 1, self._string_type, len(text), text)
+            parse = self._predicate(b"term_string", 2, b"system")
+            run = self._predicate(b"call", 1, b"system")
+            if not all(self._call(None, _QUERY_FLAGS, step, terms) for step in (parse, run)):
+                raise _missing(cause)
+        finally:
+            self._discard_frame(frame)
+            self._set_engine(previous, None)
+
+    def exchange(self, request: bytes) -> bytes:
+        previous, mark, size, text = c_void_p(), c_size_t(), c_size_t(), c_void_p()
+        self._set_engine(self._engine, byref(previous))
+        frame = self._open_frame()
+        self._mark(byref(mark))
+        try:
+            terms = self._new_terms(2)
+            if (
+                self._put(terms, self._string_type, len(request), request)
+                and self._call(None, _QUERY_FLAGS, self._serve, terms)
+                and self._get(terms + 1, byref(size), byref(text), _CVT_STRING | _REP_UTF8)
+            ):
+                return ctypes.string_at(text, size.value)
+            return b"EProlog aborted the request"
+        finally:
+            self._release(mark)
+            self._discard_frame(frame)
+            self._set_engine(previous, None)
+
+
+lock = threading.RLock()
+_bridge: _Bridge | None = None
+_postponed: deque[str] = deque()
+
+
+def postpone(goal: str) -> None:
+    """Runs a goal before the next request. Finalizers use this: they may fire inside one."""
+    _postponed.append(goal)
+
+
+def _exchange(goal: str) -> bytes:
+    global _bridge
+    with lock, uninterrupted:
+        if _bridge is None:
+            _bridge = _Bridge()
+        while _postponed:
+            _bridge.exchange(_postponed.popleft().encode())
+        answer = _bridge.exchange(goal.encode())
+    if answer[:1] == b"E":
+        raise PrologError(_INTERNALS.sub("", answer[1:].decode()))
+    return answer[1:]
+
+
+def ask(goal: str) -> Any:
+    """Calls a goal with one more argument, and returns that argument as JSON gives it."""
+    return json.loads(_exchange(goal), strict=False)
+
+
+def ask_bytes(goal: str) -> bytes:
+    return _exchange(goal)
+
+
+@functools.cache
+def load_part(name: str) -> None:
+    """Loads prolog/NAME.pl, once."""
+    ask(f"load_part({quote(name)})")
+
+
+def prolog_version() -> str:
+    version = ask("prolog_version")
+    return f"{version // 10000}.{version // 100 % 100}.{version % 100}"
+
+
+# A child must not inherit the engine in the middle of another thread's request.
+if sys.platform != "win32":
+    os.register_at_fork(
+        before=lock.acquire,
+        after_in_parent=lock.release,
+        after_in_child=lock._at_fork_reinit,  # type: ignore[attr-defined]
+    )

@@ -1,0 +1,117 @@
+"""The candidate tests at a node, from the refinement operator in Prolog."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from relrl_logic.logic.constants import fillings
+from relrl_logic.logic.packs import solutions
+from relrl_logic.logic.query import HOLE, LOCAL, VARIABLE, Head, Path, Test, subterms
+from relrl_logic.logic.terms import Term, from_json, list_text, quote
+from relrl_logic.logic.theory import Example, Theory
+
+_MOST_SAMPLED = 256
+_MOST_SOLUTIONS = 64
+_MOST_REMEMBERED = 256
+
+
+@dataclass(frozen=True)
+class OpenTest:
+    """A test that waits for data: for constants, or to see that its variables are numbers."""
+
+    test: Test
+    probe: Test
+    kinds: tuple[str, ...]
+
+    def filled(self, constants: Sequence[Term]) -> Test:
+        test = self.test.mapped(HOLE, constants.__getitem__)
+        return replace(test, cost=test.cost + 0.5 * len(constants))
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    ready: tuple[Test, ...]
+    open: tuple[OpenTest, ...]
+
+
+def _cost(literals: Sequence[Term], binds: Sequence[str], equalities: int) -> float:
+    """Numbers, then named objects, are the least likely to carry over to larger worlds."""
+    cost = 1 + 0.25 * (len(literals) - 1) + 0.1 * len(binds) - 0.04 * equalities
+    for literal in literals:
+        for part in list(subterms(literal))[1:]:
+            if isinstance(part, int | float):
+                cost += 0.75
+            elif isinstance(part, str):
+                cost += 0.02
+            elif part[0] == LOCAL:
+                cost += 0.01
+    return cost
+
+
+class Language:
+    """Each mode is tried at every time offset of the head."""
+
+    def __init__(self, theory: Theory) -> None:
+        self.theory = theory
+        self._remembered: dict[Any, Candidates] = {}
+
+    @cached_property
+    def _root(self) -> Test | None:
+        reply = self.theory.ask("relrl_refine:root_test")
+        return Test(from_json(reply[0])[1:], tuple(reply[1]), cost=0.01) if reply else None
+
+    def root(self, head: Head) -> Test | None:
+        """The test that root/1 declares, with its variables numbered after the head's."""
+        if self._root is None:
+            return None
+        return self._root.mapped(VARIABLE, lambda n: (VARIABLE, n + len(head.types)))
+
+    def candidates(self, path: Path) -> Candidates:
+        uses = Counter(mode for test in path.tests for mode in test.modes)
+        modes = self.theory.bias.modes
+        spent = tuple(m for m in sorted(uses) if uses[m] >= (modes[m].limit or float("inf")))
+        key = (path.types, spent, path.head.offsets)
+        if key not in self._remembered:
+            if len(self._remembered) >= _MOST_REMEMBERED:
+                del self._remembered[next(iter(self._remembered))]
+            self._remembered[key] = self._refined(*key)
+        return self._remembered[key]
+
+    def _refined(
+        self, types: tuple[str, ...], spent: tuple[int, ...], offsets: tuple[int, ...]
+    ) -> Candidates:
+        reply = self.theory.ask(
+            "relrl_refine:refinements", list_text(map(quote, types)), list(spent)
+        )
+        ready: dict[Test, None] = {}
+        waiting: dict[OpenTest, None] = {}
+        for mode, body, binds, probe, kinds, equalities in reply:
+            literals = from_json(body)[1:]
+            test = Test(literals, tuple(binds), (mode,), _cost(literals, binds, equalities))
+            for offset in offsets:
+                if len(probe) > 1:
+                    asked = Test(from_json(probe)[1:]).at(offset)
+                    waiting.setdefault(OpenTest(test.at(offset), asked, tuple(kinds)))
+                else:
+                    ready.setdefault(test.at(offset))
+        return Candidates(tuple(ready), tuple(waiting))
+
+    def seen(
+        self, path: Path, test: OpenTest, examples: Sequence[Example]
+    ) -> list[tuple[Any, ...]]:
+        """The constants that fit the holes, as often as they occur in a sample of the examples."""
+        sample = examples[:: -(-len(examples) // _MOST_SAMPLED) or 1]
+        tests = [*path.context(test.probe.variables), test.probe]
+        holes = [(HOLE, index) for index in range(len(test.kinds))]
+        found = solutions(self.theory, path.head, tests, holes, sample, _MOST_SOLUTIONS)
+        return [constants for each in found for constants in each]
+
+    def completed(self, path: Path, examples: Sequence[Example]) -> list[Test]:
+        """The open candidates, with constants from examples that pass the path."""
+        return [
+            test.filled(constants)
+            for test in self.candidates(path).open
+            for constants in fillings(test.kinds, self.seen(path, test, examples))
+        ]

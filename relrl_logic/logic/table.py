@@ -1,0 +1,169 @@
+"""Examples that are kept, with the outcomes of tests on them, which never change."""
+
+from collections import OrderedDict
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from relrl_logic.arrays import Bools, Ints
+from relrl_logic.logic.language import Language
+from relrl_logic.logic.packs import Outcomes, Pack, grouped
+from relrl_logic.logic.query import Head, Path, Test, listed
+from relrl_logic.logic.theory import Example
+
+CACHE_BYTES = 48 * 2**20
+_BYTES_PER_TEST = 600  # its compiled form in Prolog
+_MOST_PLANS = 2048
+
+
+class Matrix(NamedTuple):
+    """Candidate tests, and their outcomes for each example; see `Outcomes`."""
+
+    tests: tuple[Test, ...]
+    some: Bools
+    every: Bools
+
+
+class _Block:
+    """One pack's outcomes, eight to a byte, for the rows that have been asked about."""
+
+    def __init__(self, pack: Pack, width: int) -> None:
+        self._pack = pack
+        self._width = width
+        self._slots = np.zeros(0, np.int32)
+        self._used = 0
+        self._some = self._every = np.zeros((0, -(-width // 8)), np.uint8)
+        self._unique = np.zeros(0, np.bool_)
+
+    @property
+    def bytes(self) -> int:
+        return self._slots.nbytes + 2 * self._some.nbytes + (self._width + 2) * _BYTES_PER_TEST
+
+    def outcomes(self, examples: Sequence[Example], rows: Ints) -> Outcomes:
+        if len(self._slots) < len(examples):
+            self._slots = np.pad(
+                self._slots, (0, len(examples) - len(self._slots)), constant_values=-1
+            )
+        slots = self._slots[rows]
+        if (slots < 0).any():
+            self._fill(examples, np.unique(rows[slots < 0]))
+            slots = self._slots[rows]
+        unique = self._unique[slots]
+        some = self._unpacked(self._some[slots])
+        return Outcomes(some, some if unique.all() else self._unpacked(self._every[slots]), unique)
+
+    def _fill(self, examples: Sequence[Example], rows: Ints) -> None:
+        found = self._pack.run([examples[row] for row in rows.tolist()])
+        used = self._used
+        self._some = np.concatenate([self._some[:used], np.packbits(found.some, axis=1)])
+        self._every = np.concatenate([self._every[:used], np.packbits(found.every, axis=1)])
+        self._unique = np.concatenate([self._unique[:used], found.unique])
+        self._used += len(rows)
+        self._slots[rows] = np.arange(used, self._used)
+
+    def _unpacked(self, packed: Any) -> Bools:
+        return np.unpackbits(packed, axis=1, count=self._width).view(np.bool_)
+
+
+class _Group(NamedTuple):
+    key: str
+    context: tuple[Test, ...]
+    tests: tuple[Test, ...]
+
+
+class Table:
+    """Rows are examples of one head. Callers pass only rows that satisfy the path they pass."""
+
+    def __init__(self, language: Language, head: Head) -> None:
+        self.language = language
+        self.head = head
+        self.examples: list[Example] = []
+        self._blocks: OrderedDict[str, _Block] = OrderedDict()
+        self._bytes = 0
+        self._plans: dict[Any, list[_Group]] = {}
+
+    def __len__(self) -> int:
+        return len(self.examples)
+
+    def add(self, example: Example) -> int:
+        self.examples.append(example)
+        return len(self.examples) - 1
+
+    def candidates(self, path: Path, rows: Ints) -> Matrix:
+        """Every test that the bias allows after `path`, in an order that depends on it alone."""
+        candidates = self.language.candidates(path)
+        settled = self._settled(path, rows)
+        loose = frozenset(path.binders) - settled
+        key = (candidates, settled, tuple(t for t in path.tests if t.binds or t.variables & loose))
+        if key not in self._plans:
+            if len(self._plans) >= _MOST_PLANS:
+                self._plans.clear()
+            self._plans[key] = self._plan(path, candidates.ready, settled)
+        plan = self._plans[key]
+        if candidates.open:
+            completed = self.language.completed(path, [self.examples[row] for row in rows])
+            plan = plan + self._plan(path, completed, settled)
+        return self._matrix(plan, rows)
+
+    def outcomes(self, path: Path, tests: Sequence[Test], rows: Ints) -> Matrix:
+        """The outcomes of chosen tests, which come back in another order."""
+        return self._matrix(self._plan(path, tests, self._settled(path, rows)), rows)
+
+    def holds(self, path: Path, test: Test, rows: Ints) -> Bools:
+        return self.outcomes(path, [test], rows).some[:, 0]
+
+    def passing(self, path: Path, rows: Ints) -> Ints:
+        """Those of any rows that satisfy the path."""
+        above = Path(path.head)
+        for test in path.tests:
+            rows = rows[self.holds(above, test, rows)]
+            above = above.then(test)
+        return rows
+
+    def _settled(self, path: Path, rows: Ints) -> frozenset[int]:
+        """The variables with one value in each row. Tests on them need no other yes-test."""
+        settled: frozenset[int] = frozenset()
+        for position, test in enumerate(path.tests):
+            new = {index for index, place in path.binders.items() if place == position}
+            inputs = test.variables.intersection(path.binders) - new
+            if new and inputs <= settled:
+                group = _group((*path.context(inputs, settled), test), ())
+                if self._run(group, rows).unique.all():
+                    settled |= new
+        return settled
+
+    def _plan(self, path: Path, tests: Sequence[Test], settled: frozenset[int]) -> list[_Group]:
+        # Apart, the tests that bind nothing are shared by nodes with different scopes.
+        return [
+            _group(context, part)
+            for context, group in grouped(path, tests, settled).items()
+            for binding in (False, True)
+            if (part := tuple(test for test in group if bool(test.binds) == binding))
+        ]
+
+    def _matrix(self, plan: list[_Group], rows: Ints) -> Matrix:
+        found = [self._run(group, rows) for group in plan]
+        nothing = np.zeros((len(rows), 0), np.bool_)
+        some = np.hstack([nothing, *[part.some for part in found]])
+        alike = all(part.some is part.every for part in found)
+        every = some if alike else np.hstack([part.every for part in found])
+        return Matrix(tuple(test for group in plan for test in group.tests), some, every)
+
+    def _run(self, group: _Group, rows: Ints) -> Outcomes:
+        block = self._blocks.get(group.key)
+        if block is None:
+            pack = Pack(self.language.theory, self.head, group.context, group.tests)
+            block = self._blocks[group.key] = _Block(pack, len(group.tests))
+            self._bytes += block.bytes
+        self._blocks.move_to_end(group.key)
+        before = block.bytes
+        outcomes = block.outcomes(self.examples, rows)
+        self._bytes += block.bytes - before
+        while self._bytes > CACHE_BYTES and len(self._blocks) > 1:
+            self._bytes -= self._blocks.popitem(last=False)[1].bytes
+        return outcomes
+
+
+def _group(context: tuple[Test, ...], tests: tuple[Test, ...]) -> _Group:
+    return _Group(listed(context) + listed(tests), context, tests)

@@ -1,0 +1,138 @@
+"""A bias at work: a Prolog module of its own, and the states stored in it."""
+
+import itertools
+import time
+import warnings
+import weakref
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+from relrl_logic.errors import RelRLError, RelRLWarning
+from relrl_logic.interrupts import uninterrupted
+from relrl_logic.logic import engine
+from relrl_logic.logic.bias import Bias
+from relrl_logic.logic.terms import (
+    Atom,
+    Predicate,
+    State,
+    as_state,
+    atom_text,
+    indicator,
+    list_text,
+)
+
+_Answer = TypeVar("_Answer")
+
+_BATCH_SECONDS = 0.05
+_MOST_IN_BATCH = 4096
+
+
+class StoredState:
+    """A state that tests can run on. Its facts leave Prolog when this object is collected."""
+
+    __slots__ = ("__weakref__", "_dropped", "facts", "id", "unsent")
+
+    def __init__(self, number: int, facts: State, text: str, dropped: deque[int]) -> None:
+        self.id = number
+        self.facts = facts
+        self.unsent: str | None = text
+        self._dropped = dropped
+
+    def __del__(self) -> None:
+        if self.unsent is None:
+            self._dropped.append(self.id)
+
+
+class Example(NamedTuple):
+    """One state for each of a head's time offsets, and the head's arguments."""
+
+    states: tuple[StoredState, ...]
+    text: str
+
+    @classmethod
+    def of(cls, states: tuple[StoredState, ...], atom: Atom) -> "Example":
+        """The atom has the name and the arity of the head."""
+        ids = ",".join([str(state.id) for state in states])
+        return cls(states, f"e({ids},{atom_text(atom)})")
+
+
+class Theory:
+    def __init__(self, bias: Bias) -> None:
+        if not isinstance(bias, Bias):
+            raise RelRLError(
+                f"expected a Bias, such as Bias.from_file(path) or Bias.builtin(name), not {bias!r}"
+            )
+        self.bias = bias
+        self._module, _ = bias.load()
+        self.module = self._module.name
+        self.ignored: set[Predicate] = set()
+        """The predicates seen in states that the bias does not declare."""
+        self._declared = {signature.predicate for signature in bias.states}
+        self._stored: weakref.WeakValueDictionary[State, StoredState] = (
+            weakref.WeakValueDictionary()
+        )
+        self._numbers = itertools.count()
+        self._dropped: deque[int] = deque()
+
+    def new_id(self) -> int:
+        return next(self._numbers)
+
+    def store(self, state: State) -> StoredState:
+        """Checks a state. Prolog gets its facts when a test first needs them."""
+        state = as_state(state)
+        stored = self._stored.get(state)
+        if stored is None:
+            texts = [atom_text(atom) for atom in state]
+            undeclared = {(atom[0], len(atom) - 1) for atom in state} - self._declared
+            facts = state
+            if undeclared:
+                self._ignore(undeclared)
+                facts = frozenset(a for a in state if (a[0], len(a) - 1) not in undeclared)
+                texts = [atom_text(atom) for atom in facts]
+            # Sorted, so that the order of solutions does not depend on Python's hashing.
+            stored = StoredState(self.new_id(), facts, list_text(sorted(texts)), self._dropped)
+            self._stored[state] = stored
+        return stored
+
+    def _ignore(self, predicates: set[Predicate]) -> None:
+        first = not self.ignored
+        self.ignored |= predicates
+        if first:
+            names = ", ".join(map(indicator, sorted(predicates)))
+            warnings.warn(
+                f"facts that {self.bias.name} does not declare with state/1 are ignored: {names}",
+                RelRLWarning,
+                stacklevel=2,
+            )
+
+    def ask(self, goal: str, *arguments: object) -> Any:
+        return engine.ask(self.goal(goal, *arguments))
+
+    def goal(self, name: str, *arguments: object) -> str:
+        return f"{name}({','.join([self.module, *map(str, arguments)])})"
+
+    def batches(
+        self, examples: Sequence[Example], run: Callable[[str], _Answer], first: int = 16
+    ) -> Iterator[_Answer]:
+        """Runs a request on lists of examples, sized so that Ctrl-C never waits long."""
+        start, size = 0, first
+        while start < len(examples):
+            batch = examples[start : start + size]
+            began = time.perf_counter()
+            self._send(batch)
+            yield run(list_text([example.text for example in batch]))
+            start += size
+            room = _BATCH_SECONDS / max(time.perf_counter() - began, 1e-6)
+            size = max(1, min(int(size * min(room, 8)), _MOST_IN_BATCH))
+
+    def _send(self, examples: Sequence[Example]) -> None:
+        with engine.lock, uninterrupted:
+            new = {s.id: s for example in examples for s in example.states if s.unsent is not None}
+            if not new:
+                return
+            dropped = [self._dropped.popleft() for _ in range(len(self._dropped))]
+            added = list_text([f"{number}-{state.unsent}" for number, state in new.items()])
+            self.ask("relrl_store:update", dropped, added)
+            for state in new.values():
+                state.unsent = None

@@ -1,0 +1,132 @@
+"""What a world must provide, and the checks on what it gives."""
+
+import math
+import reprlib
+from collections.abc import Iterable, Sequence
+from numbers import Real
+from typing import Any, NamedTuple, Protocol
+
+import gymnasium
+import numpy as np
+
+from relrl_logic.errors import RelRLError
+from relrl_logic.logic.terms import Atom, State, as_state, atom_text, show
+
+
+class World(Protocol):
+    """Gymnasium's interface and `actions()`. `optimal_steps()` and `tasks()` are optional."""
+
+    def reset(self, *, seed: int | None = None) -> tuple[State, dict[str, Any]]: ...
+
+    def step(self, action: Atom) -> tuple[State, Any, bool, bool, dict[str, Any]]: ...
+
+    def actions(self) -> Sequence[Atom]: ...
+
+
+class AtomSpace(gymnasium.Space[Any]):
+    """All values of a Python type: relational states and actions have no fixed shape."""
+
+    def __init__(self, kind: type) -> None:
+        super().__init__()
+        self.kind = kind
+
+    def contains(self, x: Any) -> bool:
+        return isinstance(x, self.kind)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, AtomSpace) and other.kind is self.kind
+
+
+class RelationalEnv(gymnasium.Env[State, Atom]):
+    """The base of the shipped worlds."""
+
+    def __init__(self) -> None:
+        self.observation_space = AtomSpace(frozenset)
+        self.action_space = AtomSpace(tuple)
+
+
+class Step(NamedTuple):
+    """One checked transition. There are no `next_actions` after termination."""
+
+    state: State
+    actions: Sequence[Atom]
+    action: Atom
+    reward: float
+    next_state: State
+    next_actions: Sequence[Atom]
+    terminated: bool
+    truncated: bool
+    info: Any = None
+
+
+def episode_seed(seed: int, episode: int) -> int:
+    return int(np.random.SeedSequence([seed, episode]).generate_state(1)[0] >> 1)
+
+
+def check_is_world(world: object) -> None:
+    if isinstance(world, type):
+        raise RelRLError(f"expected a world, not the class {world.__name__}: call it first")
+    for method in ("reset", "step", "actions"):
+        if not callable(getattr(world, method, None)):
+            raise RelRLError(f"{reprlib.repr(world)} is not a world: it has no {method}() method")
+
+
+class Episode:
+    """Takes a world through one episode, and checks everything that it returns."""
+
+    def __init__(self, world: World, seed: int, max_steps: int, task: object = None) -> None:
+        self._world = world
+        self.steps_left = max_steps
+        options = {} if task is None else {"options": {"task": task}}
+        first = world.reset(seed=seed, **options)
+        if not (isinstance(first, tuple) and len(first) == 2 and not isinstance(first[1], tuple)):
+            raise RelRLError(f"reset() must return (state, info), not {reprlib.repr(first)}")
+        self.state = as_state(first[0])
+        self.actions = self._offered()
+        self.over = False
+        if not self.actions:
+            raise RelRLError("the world offers no action in its start state")
+
+    def step(self, action: Atom) -> Step:
+        result: Any = self._world.step(action)
+        if not (isinstance(result, tuple) and len(result) == 5):
+            raise RelRLError(
+                "step() must return (state, reward, terminated, truncated, info), "
+                f"not {reprlib.repr(result)}"
+            )
+        state, reward, terminated, truncated, info = result
+        if not (isinstance(reward, Real | np.bool_) and math.isfinite(reward)):
+            shown = "NaN" if reward != reward else repr(reward)
+            raise RelRLError(f"the reward for {show(action)} is {shown}, not a finite number")
+        self.steps_left -= 1
+        state = as_state(state)
+        actions = [] if terminated else self._offered()
+        truncated = not terminated and (bool(truncated) or self.steps_left <= 0)
+        if not (terminated or actions):
+            # With nothing on offer there is no way on: a dead end.
+            terminated, truncated, info = True, False, {"is_success": False}
+        step = Step(
+            self.state,
+            self.actions,
+            action,
+            float(reward),
+            state,
+            actions,
+            bool(terminated),
+            truncated,
+            info,
+        )
+        self.state, self.actions, self.over = state, actions, bool(terminated) or truncated
+        return step
+
+    def _offered(self) -> list[Atom]:
+        return as_actions(self._world.actions())
+
+
+def as_actions(actions: object) -> list[Atom]:
+    if not isinstance(actions, Iterable) or isinstance(actions, str):
+        raise RelRLError(f"actions must be a list of atoms, not {reprlib.repr(actions)}")
+    if isinstance(actions, set | frozenset):
+        # A set's order changes from one process to the next.
+        return sorted(actions, key=atom_text)
+    return list(actions)
