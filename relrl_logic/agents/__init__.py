@@ -1,0 +1,1 @@
+"""The learners, and the episode loop that they share."""

@@ -1,0 +1,280 @@
+"""What all agents share: the training loop, seeding, and saving."""
+
+import json
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+
+from relrl_logic import checks
+from relrl_logic.agents.explanation import Explanation
+from relrl_logic.agents.saving import write_agent
+from relrl_logic.errors import RelRLError
+from relrl_logic.files import StrPath
+from relrl_logic.interrupts import orderly_interrupts, uninterrupted
+from relrl_logic.logic.bias import Bias
+from relrl_logic.logic.language import Language
+from relrl_logic.logic.program import Program
+from relrl_logic.logic.terms import Atom, State, indicator
+from relrl_logic.logic.theory import StoredState, Theory
+from relrl_logic.trees.clauses import counted
+from relrl_logic.trees.forest import action_heads, by_predicate
+from relrl_logic.worlds.protocol import Episode, World, as_actions, check_is_world, episode_seed
+
+MAX_STEPS = 200
+
+
+class Transition(NamedTuple):
+    """One step as a learner sees it. There are no `next_actions` after termination."""
+
+    state: StoredState
+    actions: Sequence[Atom]
+    action: Atom
+    reward: float
+    next_state: StoredState
+    next_actions: Sequence[Atom]
+    terminated: bool
+
+
+class EpisodeReport(NamedTuple):
+    steps: int
+    total_reward: float
+    terminated: bool
+
+
+@dataclass
+class Progress:
+    episodes: int = 0
+    steps: int = 0
+    lowest_reward: float | None = None
+    highest_reward: float | None = None
+    terminations: int = 0
+
+    def count(self, step: Transition) -> None:
+        self.steps += 1
+        self.terminations += step.terminated
+        low, high = self.lowest_reward, self.highest_reward
+        self.lowest_reward = step.reward if low is None else min(low, step.reward)
+        self.highest_reward = step.reward if high is None else max(high, step.reward)
+
+    @property
+    def has_signal(self) -> bool:
+        """Whether what has happened so far could make one action better than another."""
+        return self.lowest_reward != self.highest_reward or bool(
+            self.highest_reward and self.terminations
+        )
+
+    @property
+    def reward_scale(self) -> float:
+        return max(abs(self.lowest_reward or 0), abs(self.highest_reward or 0)) or 1.0
+
+
+class Agent(ABC):
+    kind: ClassVar[str]
+    """The agent's name in saved files and on the command line."""
+
+    def __init__(self, bias: Bias, seed: int, gamma: float, **options: Any) -> None:
+        self.theory = Theory(bias)
+        self.language = Language(self.theory)
+        self.bias = bias
+        self.heads = action_heads(bias)
+        self.seed = checks.whole("seed", seed)
+        self.gamma = checks.number("gamma", gamma, 0, 1)
+        self.options = {"seed": self.seed, "gamma": self.gamma, **options}
+        """The keyword arguments that make an agent like this one."""
+        self.progress = Progress()
+        self._declared = {head.predicate: head for head in self.heads}
+
+    def learn(
+        self,
+        world: World,
+        episodes: int | None = None,
+        *,
+        steps: int | None = None,
+        max_steps: int = MAX_STEPS,
+        callback: Callable[[EpisodeReport], object] | None = None,
+    ) -> Self:
+        """Trains for a number of `episodes` or of `steps`; a second call carries on.
+
+        An episode is cut off after `max_steps`, and `callback` is called after each.
+        """
+        check_is_world(world)
+        checks.whole("max_steps", max_steps, 1)
+        if (episodes is None) == (steps is None):
+            raise RelRLError("give learn either episodes= or steps=")
+        episodes_left = math.inf if episodes is None else checks.whole("episodes", episodes)
+        steps_left = math.inf if steps is None else checks.whole("steps", steps)
+        with orderly_interrupts():
+            while episodes_left > 0 and steps_left > 0:
+                report = self._run_episode(world, int(min(max_steps, steps_left)))
+                episodes_left -= 1
+                steps_left -= report.steps
+                if callback is not None:
+                    callback(report)
+            self._finish_learning()
+        return self
+
+    def _run_episode(self, world: World, max_steps: int) -> EpisodeReport:
+        number = self.progress.episodes
+        random = np.random.default_rng([self.seed, number, 1])
+        task = self._choose_task(world, random)
+        episode = Episode(world, episode_seed(self.seed, number), max_steps, task)
+        state = self._checked(episode.state, episode.actions)
+        self.progress.episodes += 1
+        self._begin_episode(random)
+        steps, total = 0, 0.0
+        while True:
+            step = episode.step(self._explore(state, episode.actions, random))
+            following = self._checked(step.next_state, step.next_actions)
+            transition = Transition(
+                state,
+                step.actions,
+                step.action,
+                step.reward,
+                following,
+                step.next_actions,
+                step.terminated,
+            )
+            with uninterrupted:
+                self.progress.count(transition)
+                self._record(transition)
+            state, steps, total = following, steps + 1, total + step.reward
+            if episode.over:
+                self._end_episode(random)
+                return EpisodeReport(steps, total, step.terminated)
+
+    def _checked(self, state: State, actions: Sequence[Atom]) -> StoredState:
+        by_predicate(actions, self._declared)
+        return self.theory.store(state)
+
+    def _offer(self, state: State, actions: Sequence[Atom]) -> tuple[StoredState, list[Atom]]:
+        listed = as_actions(actions)
+        if not listed:
+            raise RelRLError("there is no action to choose from")
+        return self.theory.store(state), listed
+
+    def _choose_task(self, world: World, random: np.random.Generator) -> object:
+        """One of the world's `tasks()`, or None to leave the choice to the world."""
+        return None
+
+    @abstractmethod
+    def _begin_episode(self, random: np.random.Generator) -> None:
+        """Drops whatever an interrupted episode left behind."""
+
+    @abstractmethod
+    def _explore(
+        self, state: StoredState, actions: Sequence[Atom], random: np.random.Generator
+    ) -> Atom:
+        """The action to take while learning."""
+
+    @abstractmethod
+    def _record(self, step: Transition) -> None:
+        """Ctrl-C waits for this, so it must be quick."""
+
+    @abstractmethod
+    def _end_episode(self, random: np.random.Generator) -> None:
+        """May be slow, and must leave the agent usable wherever it is interrupted."""
+
+    def _finish_learning(self) -> None:  # noqa: B027
+        """Runs at the end of `learn`. It must not change what later training does."""
+
+    @abstractmethod
+    def act(self, state: State, actions: Sequence[Atom]) -> Atom:
+        """The greedy action; among equals, the first. Learns nothing."""
+
+    def reset(self) -> None:  # noqa: B027
+        """Starts an episode for `act`. Only an agent with memory has anything to clear."""
+
+    @abstractmethod
+    def explain(self, state: State, actions: Sequence[Atom]) -> Explanation:
+        """The clause behind `act`'s choice, with its bindings, and the runners-up."""
+
+    @abstractmethod
+    def to_prolog(self, *, values: bool = True) -> str:
+        """A standalone program. Without `values`, only what `best_action` needs."""
+
+    @abstractmethod
+    def draw(self, *, values: bool = False) -> str:
+        """The tree that chooses actions, or with `values` the Q tree, for the terminal."""
+
+    @property
+    @abstractmethod
+    def leaf_count(self) -> int:
+        """The size of the tree or trees that choose actions."""
+
+    @property
+    @abstractmethod
+    def _tells_actions_apart(self) -> bool: ...
+
+    def diagnosis(self) -> str | None:
+        """Why nothing was learned, or None if something was."""
+        progress = self.progress
+        if self._tells_actions_apart:
+            return None
+        if not progress.steps:
+            return "the agent has not been trained"
+        spent = counted(progress.steps, "step")
+        if not progress.has_signal:
+            seen = (
+                f"the reward was {progress.highest_reward:g} in all {spent}, and no episode ended"
+                if progress.highest_reward
+                else f"no reward was seen in {spent}"
+            )
+            return f"{seen}: train on a smaller world, for longer, or with a higher max_steps"
+        ignored = ", ".join(map(indicator, sorted(self.theory.ignored)))
+        return (
+            f"no test separates the values after {spent}: train for longer, or add rmodes that "
+            "tell good actions from bad (`relrl check` lists the tests)"
+            + (f". The bias does not declare {ignored}" if ignored else "")
+        )
+
+    def _header(self) -> str:
+        progress = self.progress
+        lines = [
+            f"Learned by relrl-logic's {type(self).__name__} in "
+            f"{counted(progress.episodes, 'episode')} ({counted(progress.steps, 'step')}).",
+            "Assert the facts of a state, then ask.",
+        ]
+        cause = self.diagnosis()
+        return "\n".join([*lines, f"Nothing was learned: {cause}."] if cause else lines)
+
+    def save(self, path: StrPath) -> None:
+        """Writes the whole agent, atomically. `relrl_logic.load` reads it."""
+        write_agent(path, self.to_json())
+
+    def to_json(self) -> Any:
+        return {
+            "kind": self.kind,
+            "bias": self.bias.program.to_json(),
+            "options": self.options,
+            "progress": asdict(self.progress),
+            "learned": self._learned_to_json(),
+        }
+
+    @classmethod
+    def from_json(cls, data: Any, *, trust: bool) -> Self:
+        agent = cls(Bias(Program.from_json(data["bias"]), trusted=trust), **data["options"])
+        agent.progress = Progress(**data["progress"])
+        agent._restore(data["learned"])
+        return agent
+
+    @abstractmethod
+    def _learned_to_json(self) -> Any: ...
+
+    @abstractmethod
+    def _restore(self, data: Any) -> None: ...
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Copies, and agents sent to other processes, get a Prolog module of their own."""
+        return _rebuilt, (type(self), self.to_json(), self.bias.trusted)
+
+    def __repr__(self) -> str:
+        trained = counted(self.progress.episodes, "episode")
+        return f"<{type(self).__name__}: {trained}, {self.leaf_count} leaves>"
+
+
+def _rebuilt(cls: type[Agent], data: Any, trust: bool) -> Agent:
+    return cls.from_json(json.loads(json.dumps(data)), trust=trust)

@@ -1,0 +1,1 @@
+"""FittedAgent: keeps its experience, refits Q, and distils a policy."""

@@ -1,0 +1,94 @@
+"""One refit: from all experience to a Q tree and a policy."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from relrl_logic.agents.fitted.distillation import Distiller
+from relrl_logic.agents.fitted.experience import Experience
+from relrl_logic.agents.fitted.labels import MOST_PAIRS, labels_of
+from relrl_logic.agents.fitted.rule_search import Effort
+from relrl_logic.agents.fitted.values import Graph, fit_idleness, fit_values, is_idle, routed
+from relrl_logic.agents.policy import Policy
+from relrl_logic.logic.query import Head
+from relrl_logic.logic.theory import Theory
+from relrl_logic.trees.forest import Forest
+from relrl_logic.trees.induction import Limits
+
+
+@dataclass(frozen=True)
+class Settings:
+    gamma: float
+    max_q_leaves: int
+    beam_width: int
+    max_rule_length: int
+
+
+@dataclass
+class Knowledge:
+    steps: int
+    """How much experience this was fitted on."""
+    q: Forest
+    idleness: Forest
+    policy: Policy
+    best_pairs: list[int]
+    """The pair of the highest value in each situation known at the time."""
+    promise: dict[int, list[float]] = field(default_factory=dict)
+    """The explorer's cache."""
+
+    @classmethod
+    def none(cls, theory: Theory, heads: Sequence[Head]) -> "Knowledge":
+        return cls(
+            0, Forest.blank(theory, heads), Forest.blank(theory, heads), Policy(theory, heads), []
+        )
+
+    def to_json(self) -> Any:
+        return {
+            "steps": self.steps,
+            "q": self.q.to_json(),
+            "idleness": self.idleness.to_json(),
+            "policy": self.policy.to_json(),
+            "best_pairs": self.best_pairs,
+        }
+
+    @classmethod
+    def from_json(cls, theory: Theory, heads: Sequence[Head], data: Any) -> "Knowledge":
+        return cls(
+            int(data["steps"]),
+            Forest.from_json(theory, data["q"]),
+            Forest.from_json(theory, data["idleness"]),
+            Policy.from_json(theory, heads, data["policy"]),
+            [int(pair) for pair in data["best_pairs"]],
+        )
+
+
+def refit(
+    experience: Experience, previous: Knowledge, settings: Settings, *, thorough: bool
+) -> Knowledge:
+    """A fit that only has to guide exploration need not be `thorough`."""
+    graph = Graph(experience, settings.gamma)
+    idleness = fit_idleness(experience, graph)
+    fit = routed(experience, idleness)
+    values = fit_values(
+        experience,
+        graph,
+        fit.per_pair([is_idle(leaf) for leaf in fit.leaves]) > 0,
+        previous.q if previous.policy.rules else None,
+        rounds=4 if thorough else 2,
+        limits=Limits(min_leaf=2, significance=0.01, max_leaves=settings.max_q_leaves),
+    )
+    labels = labels_of(experience, values, MOST_PAIRS if thorough else MOST_PAIRS // 3)
+    rules = []
+    if len(labels.chance):
+        width = settings.beam_width if thorough else 1
+        distiller = Distiller(labels, Effort(width, settings.max_rule_length))
+        rules = distiller.run(previous.policy.paths, (16, 3) if thorough else (8,))
+    heads = [table.head for table in experience.tables.values()]
+    best = [
+        s.first_pair + int(values.q[s.pairs.start : s.pairs.stop].argmax())
+        for s in experience.situations
+    ]
+    policy = Policy(experience.theory, heads, rules)
+    return Knowledge(int(np.sum(graph.tries)), values.forest, idleness, policy, best)

@@ -1,0 +1,42 @@
+"""The agents by name, for saved files and the command line."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from relrl_logic import checks
+from relrl_logic.errors import RelRLError
+from relrl_logic.files import StrPath
+
+if TYPE_CHECKING:
+    from relrl_logic.agents.base import Agent
+
+AGENTS = {
+    "fitted": "FittedAgent",
+    "tg": "TGAgent",
+    "lookahead": "LookaheadAgent",
+    "utree": "UTreeAgent",
+}
+
+
+def agent_class(kind: str) -> "type[Agent]":
+    found: type[Agent] = getattr(
+        import_module("relrl_logic"), AGENTS[checks.one_of("agent", kind, AGENTS)]
+    )
+    return found
+
+
+def load(path: StrPath, *, trust: bool = False) -> "Agent":
+    """Reads a saved agent, ready to act or to learn on.
+
+    The bias in it is a program. It runs only if it passes SWI-Prolog's sandbox, or with `trust`.
+    """
+    from relrl_logic.agents.saving import read_agent
+
+    checks.flag("trust", trust)
+    content = read_agent(path)
+    try:
+        return agent_class(content["kind"]).from_json(content, trust=trust)
+    except RelRLError as error:
+        raise type(error)(f"cannot load {path}: {error}") from None
+    except (LookupError, TypeError, ValueError, AttributeError, RecursionError) as error:
+        raise RelRLError(f"{path} is damaged: {type(error).__name__}: {error}") from None

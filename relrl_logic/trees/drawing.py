@@ -1,0 +1,36 @@
+"""Trees as text for the terminal."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from relrl_logic.logic.query import Path
+from relrl_logic.logic.terms import show
+from relrl_logic.logic.writing import write_head, write_tests
+from relrl_logic.trees.clauses import counted
+from relrl_logic.trees.tree import Node, Tree
+
+LeafLabel = Callable[[Node], str]
+
+
+def value_label(leaf: Node) -> str:
+    value = f"{leaf.value:.4g}" if isinstance(leaf.value, float) else show(leaf.value)
+    return f"{value}  ({counted(leaf.support, 'example')})"
+
+
+def draw(trees: Iterable[Tree], label: LeafLabel = value_label) -> str:
+    lines = []
+    for tree in trees:
+        top = Path(tree.head)
+        lines += [write_head(top), *_lines(tree, tree.root, top, label, "└── ", "    ")]
+    return "\n".join(lines)
+
+
+def _lines(
+    tree: Tree, node: Node, path: Path, label: LeafLabel, first: str, indent: str
+) -> Iterator[str]:
+    if node.test is None:
+        yield first + label(node)
+        return
+    yield f"{first}{write_tests(tree.theory, path, [node.test])[0]} ?"
+    yes, no = node.children
+    yield from _lines(tree, yes, path.then(node.test), label, f"{indent}├── yes: ", f"{indent}│   ")
+    yield from _lines(tree, no, path, label, f"{indent}└── no: ", f"{indent}    ")

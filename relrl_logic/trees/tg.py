@@ -1,0 +1,229 @@
+"""TG (Driessens, Ramon and Blockeel, 2001): a regression tree that keeps sums, not examples."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from relrl_logic.arrays import Floats
+from relrl_logic.interrupts import uninterrupted
+from relrl_logic.logic.constants import MOST_CONSTANTS, MOST_THRESHOLDS
+from relrl_logic.logic.language import Language
+from relrl_logic.logic.packs import Pack, grouped
+from relrl_logic.logic.query import Head, Path, Test
+from relrl_logic.logic.terms import Atom
+from relrl_logic.logic.theory import Example
+from relrl_logic.trees import splits
+from relrl_logic.trees.forest import Forest, Frame, by_predicate
+from relrl_logic.trees.splits import COUNT, SUM, WEIGHT
+from relrl_logic.trees.tree import MAX_DEPTH, Node, Tree, tidy
+
+
+@dataclass(frozen=True)
+class TGLimits:
+    min_samples: int = 50
+    significance: float = 0.001
+    min_side: int = 3
+    memory: int | None = None
+    """A leaf's value weighs about this many recent examples; None weighs all alike."""
+
+
+class _Tally:
+    """A leaf's sums for each test and outcome, of targets less the first that it saw."""
+
+    def __init__(self, language: Language, path: Path) -> None:
+        self._language, self._path = language, path
+        self.shift: float | None = None
+        self.weight = 0.0
+        self.harvested: list[list[Test]] = [[] for _ in language.candidates(path).open]
+        self.tests: list[Test] = list(language.candidates(path).ready)
+        self.sums = np.zeros((2, 4, len(self.tests)))
+        self._packs: list[tuple[Pack, list[int]]] = []
+
+    def harvest(self, examples: Sequence[Example]) -> None:
+        """Constants join as they turn up: each test has its own counts, so it can start late."""
+        waiting = self._language.candidates(self._path).open
+        new = []
+        for test, known in zip(waiting, self.harvested, strict=True):
+            most = MOST_CONSTANTS if "constant" in test.kinds else MOST_THRESHOLDS
+            if len(known) >= (most if test.kinds else 1):
+                continue
+            for constants in dict.fromkeys(self._language.seen(self._path, test, examples)):
+                filled = test.filled(constants)
+                if len(known) < most and filled not in known:
+                    new.append(filled)
+                    known.append(filled)
+        self.extend(new)
+
+    def extend(self, tests: Sequence[Test]) -> None:
+        if new := [test for test in dict.fromkeys(tests) if test not in self.tests]:
+            self.tests += new
+            self.sums = np.pad(self.sums, ((0, 0), (0, 0), (0, len(new))))
+            self._packs = []
+
+    def outcomes(self, examples: Sequence[Example]) -> Any:
+        if not self._packs:
+            columns = {test: column for column, test in enumerate(self.tests)}
+            self._packs = [
+                (
+                    Pack(self._language.theory, self._path.head, context, tests),
+                    [columns[t] for t in tests],
+                )
+                for context, tests in grouped(self._path, self.tests).items()
+            ]
+        found = np.zeros((len(examples), len(self.tests)), np.bool_)
+        for pack, positions in self._packs:
+            found[:, positions] = pack.run(examples).some
+        return found
+
+
+class OnlineTree:
+    def __init__(
+        self, language: Language, head: Head, limits: TGLimits, tree: Tree | None = None
+    ) -> None:
+        self._language = language
+        self._limits = limits
+        if tree is None:
+            top = Node()
+            if root := language.root(head):
+                top.split(root, Node(), Node())
+            tree = Tree(language.theory, head, top)
+        self.tree = tree
+
+    def prepare(
+        self, examples: Sequence[Example], targets: Floats, weights: Floats
+    ) -> Callable[[], None]:
+        """Does the slow part, in Prolog, and returns the quick update that is left."""
+        numbers = self.tree.route(examples)
+        work = []
+        for number in dict.fromkeys(numbers.tolist()):
+            leaf, path = self.tree.leaves[number], self.tree.paths[number]
+            if leaf.data is None:
+                leaf.data = _Tally(self._language, path)
+            members = np.flatnonzero(numbers == number)
+            own = [examples[member] for member in members.tolist()]
+            with uninterrupted:
+                leaf.data.harvest(own)
+            work.append((leaf, leaf.data.outcomes(own), targets[members], weights[members]))
+
+        def update() -> None:
+            if any([self._update(*item) for item in work]):  # noqa: C419 (every leaf must run)
+                self.tree.reshaped()
+
+        return update
+
+    def _update(self, leaf: Node, outcomes: Any, targets: Floats, weights: Floats) -> bool:
+        tally: _Tally = leaf.data
+        if tally.shift is None:
+            tally.shift = float(targets[0])
+        moments = splits.moments(targets - tally.shift, weights)
+        yes = splits.totals_where(moments, outcomes)
+        total = moments.sum(axis=1)
+        tally.sums[0] += yes
+        tally.sums[1] += total[:, None] - yes
+        tally.weight += total[WEIGHT]
+        leaf.support += len(targets)
+        share = total[WEIGHT] / tally.weight
+        if self._limits.memory is not None:
+            share = max(share, 1 - (1 - 1 / self._limits.memory) ** len(targets))
+        mean = tally.shift + total[SUM] / total[WEIGHT]
+        leaf.value = tidy(leaf.value + share * (mean - leaf.value))
+        return leaf.support >= self._limits.min_samples and self._try_split(leaf)
+
+    def _try_split(self, leaf: Node) -> bool:
+        tally: _Tally = leaf.data
+        yes, no = tally.sums
+        both, limits = yes + no, self._limits
+        reduction, error = splits.error_reduction(yes, no), splits.squared_error(both)
+        resolution = (1e-12 * (tally.shift or 0)) ** 2 * tally.weight + 1e-12 * both[splits.SQUARES]
+        allowed = (
+            (np.minimum(yes[COUNT], no[COUNT]) >= limits.min_side)
+            & (both[COUNT] >= limits.min_samples)
+            & (reduction > resolution)
+        )
+        best = splits.best_test(np.where(allowed, reduction, 0), tally.tests)
+        if best is None:
+            return False
+        if splits.f_test(reduction[best], error[best], both[COUNT, best]) > limits.significance:
+            return False
+        if _depth(self.tree.root, leaf) >= MAX_DEPTH:
+            return False
+        means = [tally.shift + side[SUM, best] / side[WEIGHT, best] for side in (yes, no)]
+        leaf.split(tally.tests[best], *(Node(tidy(mean)) for mean in means))
+        leaf.data = None
+        return True
+
+    def to_json(self) -> Any:
+        tallies = [
+            None
+            if (tally := leaf.data) is None
+            else {
+                "shift": tally.shift,
+                "weight": tally.weight,
+                "harvested": [[test.to_json() for test in each] for each in tally.harvested],
+                "tests": [test.to_json() for test in tally.tests],
+                "sums": tally.sums.tolist(),
+            }
+            for leaf in self.tree.leaves
+        ]
+        return {"tree": self.tree.to_json(), "tallies": tallies}
+
+    @classmethod
+    def from_json(cls, language: Language, limits: TGLimits, data: Any) -> "OnlineTree":
+        tree = Tree.from_json(language.theory, data["tree"])
+        for leaf, path, saved in zip(tree.leaves, tree.paths, data["tallies"], strict=True):
+            if saved is not None:
+                leaf.data = tally = _Tally(language, path)
+                tally.shift, tally.weight = saved["shift"], saved["weight"]
+                tally.harvested = [list(map(Test.from_json, each)) for each in saved["harvested"]]
+                tally.tests = list(map(Test.from_json, saved["tests"]))
+                tally.sums = np.array(saved["sums"], np.float64).reshape(2, 4, len(tally.tests))
+        return cls(language, tree.head, limits, tree)
+
+
+def _depth(top: Node, leaf: Node) -> int:
+    level, depth = [top], 0
+    while leaf not in level:
+        level, depth = [child for node in level for child in node.children], depth + 1
+    return depth
+
+
+class OnlineForest(Forest):
+    """A TG tree for each head."""
+
+    def __init__(self, learners: Sequence[OnlineTree]) -> None:
+        super().__init__(learner.tree for learner in learners)
+        self._learners = {learner.tree.head.predicate: learner for learner in learners}
+
+    @classmethod
+    def start(cls, language: Language, heads: Sequence[Head], limits: TGLimits) -> "OnlineForest":
+        return cls([OnlineTree(language, head, limits) for head in heads])
+
+    def learn(
+        self,
+        frames: Sequence[Frame],
+        atoms: Sequence[Atom],
+        targets: Floats,
+        weights: Floats | None = None,
+    ) -> None:
+        """Leaves are tried for a split once, after the whole batch."""
+        weights = np.ones(len(atoms)) if weights is None else weights
+        updates = [
+            learner.prepare(
+                [Example.of(frames[p], atoms[p]) for p in positions],
+                targets[positions],
+                weights[positions],
+            )
+            for learner, positions in by_predicate(atoms, self._learners)
+        ]
+        with uninterrupted:
+            for update in updates:
+                update()
+
+    def to_json(self) -> Any:
+        return [learner.to_json() for learner in self._learners.values()]
+
+    @classmethod
+    def restore(cls, language: Language, limits: TGLimits, data: Any) -> "OnlineForest":
+        return cls([OnlineTree.from_json(language, limits, each) for each in data])

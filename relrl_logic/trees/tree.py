@@ -1,0 +1,109 @@
+"""The logical decision tree that every learner grows."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from relrl_logic.arrays import Ints
+from relrl_logic.logic.packs import Router
+from relrl_logic.logic.query import Head, Path, Test, listed
+from relrl_logic.logic.terms import from_json
+from relrl_logic.logic.theory import Example, Theory
+
+MAX_DEPTH = 100
+
+
+def tidy(value: float) -> float:
+    """Drops rounding noise, so that equal values tie and print briefly."""
+    return float(f"{value:.10g}") + 0.0
+
+
+@dataclass(eq=False)
+class Node:
+    """A leaf, or with a `test` a node whose `children` are the yes and the no branch."""
+
+    value: Any = 0.0
+    support: float = 0
+    """How many examples the value rests on."""
+    spread: float = 0.0
+    """The standard deviation of their targets; for classes, the share that is of another."""
+    test: Test | None = None
+    children: tuple["Node", ...] = ()
+    data: Any = None
+    """Belongs to the learner, and is not saved with the tree."""
+
+    def split(self, test: Test, yes: "Node", no: "Node") -> None:
+        self.test, self.children = test, (yes, no)
+
+    def walk(self, path: Path) -> Iterator[tuple["Node", Path]]:
+        """This node and all below it, yes-branches first, each with the yes-tests above it."""
+        waiting = [(self, path)]
+        while waiting:
+            node, above = waiting.pop()
+            yield node, above
+            if node.test is not None:
+                yes, no = node.children
+                waiting += [(no, above), (yes, above.then(node.test))]
+
+    def to_json(self) -> Any:
+        own = [self.value, self.support, self.spread]
+        if self.test is None:
+            return own
+        return [*own, self.test.to_json(), *(child.to_json() for child in self.children)]
+
+    @classmethod
+    def from_json(cls, data: Any) -> "Node":
+        value, support, spread, *rest = data
+        node = cls(from_json(value), support, float(spread))
+        if rest:
+            node.split(Test.from_json(rest[0]), cls.from_json(rest[1]), cls.from_json(rest[2]))
+        return node
+
+
+class Tree:
+    """Call `reshaped` after changing a node's test or children."""
+
+    def __init__(self, theory: Theory, head: Head, root: Node | None = None) -> None:
+        self.theory = theory
+        self.head = head
+        self.root = root or Node()
+        self.reshaped()
+
+    def reshaped(self) -> None:
+        found = [(node, path) for node, path in self.nodes() if node.test is None]
+        self.leaves = [node for node, _ in found]
+        self.paths = [path for _, path in found]
+        """The yes-tests above each leaf. Tried in this order, the first that holds decides."""
+        self._router: Router | None = None
+
+    def nodes(self) -> Iterator[tuple[Node, Path]]:
+        return self.root.walk(Path(self.head))
+
+    def compile(self) -> Router:
+        if self._router is None:
+            numbers = {leaf: number for number, leaf in enumerate(self.leaves)}
+
+            def text(node: Node, path: Path) -> str:
+                if node.test is None:
+                    return str(numbers[node])
+                tests = listed([*path.context(node.test.variables), node.test])
+                yes, no = node.children
+                return f"node({tests},{text(yes, path.then(node.test))},{text(no, path)})"
+
+            self._router = Router(self.theory, self.head, text(self.root, Path(self.head)))
+        return self._router
+
+    def route(self, examples: Sequence[Example]) -> Ints:
+        """The position in `leaves` of each example's leaf."""
+        return self.compile().run(examples)
+
+    def to_json(self) -> Any:
+        head = self.head
+        return {"head": [head.name, head.types, head.offsets], "root": self.root.to_json()}
+
+    @classmethod
+    def from_json(cls, theory: Theory, data: Any) -> "Tree":
+        name, types, offsets = data["head"]
+        tree = cls(theory, Head(name, tuple(types), tuple(offsets)), Node.from_json(data["root"]))
+        tree.compile()  # A test that is malformed or unsafe is refused now, not at the first use.
+        return tree
