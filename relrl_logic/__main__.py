@@ -1,0 +1,3 @@
+from relrl_logic.cli.main import main
+
+main()
