@@ -21,7 +21,9 @@ from relrl_logic.logic.program import Program
 from relrl_logic.logic.terms import Atom, State, indicator
 from relrl_logic.logic.theory import StoredState, Theory
 from relrl_logic.trees.clauses import counted
+from relrl_logic.trees.drawing import LeafLabel, draw
 from relrl_logic.trees.forest import action_heads, by_predicate
+from relrl_logic.trees.tree import Tree
 from relrl_logic.worlds.protocol import Episode, World, as_actions, check_is_world, episode_seed
 
 MAX_STEPS = 200
@@ -197,13 +199,17 @@ class Agent(ABC):
         """A standalone program. Without `values`, only what `best_action` needs."""
 
     @abstractmethod
+    def trees(self, values: bool = False) -> tuple[list[Tree], LeafLabel]:
+        """The trees that choose actions, or with `values` the Q trees, and how to name a leaf."""
+
     def draw(self, *, values: bool = False) -> str:
-        """The tree that chooses actions, or with `values` the Q tree, for the terminal."""
+        """The trees as text for the terminal."""
+        return draw(*self.trees(values))
 
     @property
-    @abstractmethod
     def leaf_count(self) -> int:
-        """The size of the tree or trees that choose actions."""
+        """The size of the trees that choose actions."""
+        return sum(len(tree.leaves) for tree in self.trees()[0])
 
     @property
     @abstractmethod

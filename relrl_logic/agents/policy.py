@@ -11,7 +11,6 @@ from relrl_logic.logic.terms import Atom, predicate_of
 from relrl_logic.logic.theory import Example, StoredState, Theory
 from relrl_logic.logic.writing import CUT, Background, Clause, background_of, named, write_clause
 from relrl_logic.trees.clauses import ProgramText, counted
-from relrl_logic.trees.drawing import draw
 from relrl_logic.trees.forest import Forest
 from relrl_logic.trees.tree import Node, Tree
 
@@ -75,13 +74,10 @@ class Policy:
             [*clauses, f"% otherwise\n{_FALLBACK}"],
         )
 
-    def draw(self) -> str:
-        def label(leaf: Node) -> str:
-            if leaf.value == len(self.rules):
-                return "last resort"
-            return f"choice {leaf.value + 1}  ({counted(leaf.support, 'situation')})"
-
-        return draw(self.forest.trees.values(), label)
+    def label(self, leaf: Node) -> str:
+        if leaf.value == len(self.rules):
+            return "last resort"
+        return f"choice {leaf.value + 1}  ({counted(leaf.support, 'situation')})"
 
     def to_json(self) -> Any:
         return [

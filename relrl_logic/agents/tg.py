@@ -13,8 +13,9 @@ from relrl_logic.logic.bias import Bias
 from relrl_logic.logic.terms import Atom, State
 from relrl_logic.logic.theory import StoredState
 from relrl_logic.trees.clauses import ProgramText
-from relrl_logic.trees.drawing import draw
+from relrl_logic.trees.drawing import LeafLabel, value_label
 from relrl_logic.trees.tg import OnlineForest, TGLimits
+from relrl_logic.trees.tree import Tree
 
 
 class TGAgent(Agent):
@@ -96,12 +97,8 @@ class TGAgent(Agent):
         qvalues.add_q_value(program, self.q)
         return str(program)
 
-    def draw(self, *, values: bool = False) -> str:
-        return draw(self.q.trees.values())
-
-    @property
-    def leaf_count(self) -> int:
-        return self.q.leaf_count
+    def trees(self, values: bool = False) -> tuple[list[Tree], LeafLabel]:
+        return list(self.q.trees.values()), value_label
 
     @property
     def _tells_actions_apart(self) -> bool:

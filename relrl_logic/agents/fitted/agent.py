@@ -17,8 +17,9 @@ from relrl_logic.logic.bias import Bias
 from relrl_logic.logic.terms import Atom, State
 from relrl_logic.logic.theory import StoredState
 from relrl_logic.trees.clauses import ProgramText
-from relrl_logic.trees.drawing import draw
+from relrl_logic.trees.drawing import LeafLabel, value_label
 from relrl_logic.trees.forest import Forest
+from relrl_logic.trees.tree import Tree
 
 _FIRST_REFIT = 60
 _GROWTH = 1.6
@@ -110,12 +111,10 @@ class FittedAgent(Agent):
             qvalues.add_q_value(program, self.q)
         return str(program)
 
-    def draw(self, *, values: bool = False) -> str:
-        return draw(self.q.trees.values()) if values else self.policy.draw()
-
-    @property
-    def leaf_count(self) -> int:
-        return self.policy.forest.leaf_count
+    def trees(self, values: bool = False) -> tuple[list[Tree], LeafLabel]:
+        if values:
+            return list(self.q.trees.values()), value_label
+        return list(self.policy.forest.trees.values()), self.policy.label
 
     @property
     def _tells_actions_apart(self) -> bool:
