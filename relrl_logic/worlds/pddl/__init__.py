@@ -1,0 +1,1 @@
+"""PDDL and PPDDL: plado parses the files, and this package gives them their meaning."""
