@@ -1,0 +1,28 @@
+from typing import Annotated
+
+import typer
+
+from relrl_logic.cli.commands import experiment
+from relrl_logic.cli.options import AsJson
+from relrl_logic.cli.output import say, say_json
+from relrl_logic.experiments import shipped
+
+
+def command(
+    name: Annotated[str | None, typer.Argument(help="Leave it out to list them.")] = None,
+    out: experiment.Out = None,
+    quick: experiment.Quick = False,
+    data: experiment.Data = None,
+    jobs: experiment.Jobs = None,
+    only: experiment.Only = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run an experiment that comes with the package, beside its published figures."""
+    if name is not None:
+        experiment.command(shipped.spec_path(name), out, quick, data, jobs, only, as_json)
+    elif as_json:
+        say_json(shipped.titles())
+    else:
+        titles = shipped.titles()
+        width = max(map(len, titles), default=0)
+        say("\n".join(f"{name:<{width}}  {title}" for name, title in titles.items()))
