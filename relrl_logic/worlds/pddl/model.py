@@ -98,3 +98,11 @@ def conjuncts(condition: Condition) -> tuple[Condition, ...]:
     if isinstance(condition, Connective) and condition.conjunctive:
         return tuple(inner for part in condition.parts for inner in conjuncts(part))
     return (condition,)
+
+
+def involves_chance(effects: tuple[Effect, ...]) -> bool:
+    return any(
+        isinstance(effect, Chance) or involves_chance(effect.effects)
+        for effect in effects
+        if not isinstance(effect, Literal)
+    )

@@ -26,7 +26,7 @@ class Situation:
         self._members: dict[tuple[str, ...], dict[str, None]] = {}
         self.facts: set[Atom] = set()
         self._index: defaultdict[object, set[Atom]] = defaultdict(set)
-        self._change(problem.initial, ())
+        self.update(problem.initial, ())
 
     def at_goal(self) -> bool:
         return all(self.holds(literal, {}) for literal in self._problem.goal)
@@ -37,17 +37,22 @@ class Situation:
             action for schema in self._domain.schemas.values() for action in self._instances(schema)
         ]
 
-    def apply(self, action: Atom, draw: Callable[[], float]) -> None:
-        """Conditions read the old facts, and an atom both added and deleted ends up true."""
+    def changes(self, action: Atom, draw: Callable[[], float]) -> tuple[set[Atom], set[Atom]]:
+        """What is added, and what is deleted. An atom that is both ends up true."""
         schema = self._domain.schemas[action[0]]
-        binding = {
-            name: value for (name, _), value in zip(schema.parameters, action[1:], strict=True)
-        }
+        names = [name for name, _ in schema.parameters]
+        binding = dict(zip(names, map(str, action[1:]), strict=True))
         changes = list(self._changes(schema.effects, binding, draw))
-        self._change(
-            [atom for atom, added in changes if added],
-            [atom for atom, added in changes if not added],
-        )
+        added = {atom for atom, positive in changes if positive}
+        return added, {atom for atom, _ in changes} - added
+
+    def update(self, added: Iterable[Atom], deleted: Iterable[Atom]) -> None:
+        for atoms, change in ((deleted, set.discard), (added, set.add)):
+            for atom in atoms:
+                change(self.facts, atom)
+                change(self._index[atom[0]], atom)
+                for position, value in enumerate(atom[1:]):
+                    change(self._index[atom[0], position, value], atom)
 
     def holds(self, condition: Condition, binding: Binding) -> bool:
         if isinstance(condition, Literal):
@@ -80,14 +85,6 @@ class Situation:
                     if left < 0:
                         yield from self._changes(branch, binding, draw)
                         break
-
-    def _change(self, added: Iterable[Atom], deleted: Iterable[Atom]) -> None:
-        for atoms, update in ((deleted, set.discard), (added, set.add)):
-            for atom in atoms:
-                update(self.facts, atom)
-                update(self._index[atom[0]], atom)
-                for position, value in enumerate(atom[1:]):
-                    update(self._index[atom[0], position, value], atom)
 
     def _objects_of(self, types: tuple[str, ...]) -> dict[str, None]:
         if types not in self._members:

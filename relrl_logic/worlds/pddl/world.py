@@ -9,7 +9,7 @@ from relrl_logic.errors import RelRLError
 from relrl_logic.files import StrPath, as_path
 from relrl_logic.logic.bias import Signature
 from relrl_logic.logic.terms import Atom, State, atom_text, show
-from relrl_logic.worlds.pddl.model import ROOT_TYPE, Literal, Parameters, Problem
+from relrl_logic.worlds.pddl.model import ROOT_TYPE, Literal, Parameters, Problem, involves_chance
 from relrl_logic.worlds.pddl.reading import read_domain, read_problem
 from relrl_logic.worlds.pddl.situation import Situation
 from relrl_logic.worlds.protocol import RelationalEnv
@@ -66,6 +66,9 @@ class PDDLWorld(RelationalEnv):
             for schema in self._domain.schemas.values()
         )
         self.subtypes = tuple((kind, self._domain.lineages[kind][1]) for kind in self._type_names)
+        self.deterministic = not any(
+            involves_chance(schema.effects) for schema in self._domain.schemas.values()
+        )
         self._situation: Situation | None = None
         self._context: State = frozenset()
         self._offered: dict[Atom, None] = {}
@@ -92,17 +95,21 @@ class PDDLWorld(RelationalEnv):
         return list(self._offered)
 
     def step(self, action: Atom) -> tuple[State, float, bool, bool, dict[str, Any]]:
-        situation = self._now()
-        atom_text(action)
-        if action not in self._offered:
-            raise RelRLError(f"{show(action)} is not on offer in this state")
+        situation = self._offering(action)
         # A goal that holds from the start is not undone: the first step only ends the episode.
         if not situation.at_goal():
-            situation.apply(tuple(map(str, action)), self.np_random.random)
+            situation.update(*situation.changes(action, self.np_random.random))
             self._offered = dict.fromkeys(situation.actions())
         success = situation.at_goal()
         over = success or not self._offered
         return self._state(), float(success), over, False, {"is_success": success}
+
+    def successor(self, action: Atom) -> State:
+        """The state that `step` would return, in a deterministic domain. Not for learners."""
+        if not self.deterministic:
+            raise RelRLError("in a probabilistic domain an action has no single successor")
+        added, deleted = self._offering(action).changes(action, self.np_random.random)
+        return (self._state() - deleted) | added
 
     def render(self) -> str:
         """The facts, then the goal and the types, one atom a line."""
@@ -113,6 +120,13 @@ class PDDLWorld(RelationalEnv):
         if self._situation is None:
             raise RelRLError("call reset() on the world first")
         return self._situation
+
+    def _offering(self, action: Atom) -> Situation:
+        situation = self._now()
+        atom_text(action)
+        if action not in self._offered:
+            raise RelRLError(f"{show(action)} is not on offer in this state")
+        return situation
 
     def _state(self) -> State:
         return self._context.union(self._now().facts)
