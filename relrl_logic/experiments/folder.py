@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 from relrl_logic.agents.saving import write_agent
 from relrl_logic.errors import RelRLError
@@ -47,7 +48,7 @@ class Task:
             return None
         try:
             return Record.from_text(read_text(self.record_path))
-        except (ValueError, TypeError):
+        except (ValueError, TypeError, KeyError):
             raise RelRLError(f"{self.record_path} is damaged: delete it to run it anew") from None
 
     def store(self, record: Record) -> None:
@@ -66,10 +67,17 @@ def tasks_of(spec: Spec, places: Places, out: Path) -> list[Task]:
                 files = tuple(places.files_of(job))
             inputs[job.labels] = files, [_digest(read_bytes(file)) for file in files]
         files, digests = inputs[job.labels]
-        identity = json.dumps([asdict(job), digests], sort_keys=True, default=str)
+        identity = json.dumps(
+            [asdict(job, dict_factory=_in_use), digests], sort_keys=True, default=str
+        )
         name = f"{slug(' '.join(job.labels))}-seed{job.seed}-{_digest(identity.encode())}"
         tasks.append(Task(job, places, files, name.lstrip("-"), out))
     return tasks
+
+
+def _in_use(fields: list[tuple[str, Any]]) -> dict[str, Any]:
+    """So that a release with more options, all unset, still knows its folders."""
+    return {name: value for name, value in fields if value}
 
 
 def _digest(content: bytes) -> str:

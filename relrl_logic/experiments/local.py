@@ -6,15 +6,15 @@ import threading
 import time
 import traceback
 from collections import Counter, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from typing import Any, NamedTuple
 
 from joblib.externals import loky
 
 from relrl_logic.errors import RelRLError
+from relrl_logic.experiments.defaults import ONE_THREAD
 from relrl_logic.experiments.folder import Task
-from relrl_logic.experiments.threads import ONE_THREAD
 from relrl_logic.experiments.training import perform
 
 _ATTEMPTS = 2
@@ -32,7 +32,7 @@ class Failure(NamedTuple):
 
 WORKER_DIED = Failure("its worker process died each time, perhaps for lack of memory")
 
-Outcomes = Iterator[tuple[Task, Failure | None]]
+Outcomes = Generator[tuple[Task, Failure | None], None, None]
 
 
 def _attempt(task: Task, interval: float) -> Failure | None:

@@ -16,13 +16,15 @@ from typing import Any
 from relrl_logic import checks
 from relrl_logic.errors import RelRLError
 from relrl_logic.experiments.design import Job, Training
-from relrl_logic.files import read_bytes, read_text
+from relrl_logic.files import read_text
 from relrl_logic.worlds.registry import is_path
 
 _PREFIXES = ("{here}", "{data}")
-_INCLUDE = re.compile(
-    r"""\b(?:include|consult|ensure_loaded|use_module)\(\s*['"]?(.+?)['"]?\s*\)\s*[.,]"""
-)
+_INCLUDES = {
+    ".pl": re.compile(r"^\s*:-(.*?)\.(?:\s|$)", re.MULTILINE | re.DOTALL),
+    ".py": re.compile(r"^\s*(?:from|import) +(\w+)", re.MULTILINE),
+}
+_NAME = re.compile(r"""'([^'\n]{1,200})'|"([^"\n]{1,200})"|([\w/]{1,200})""")
 
 
 def is_function(name: str) -> bool:
@@ -133,16 +135,29 @@ def _within(path: Path) -> Iterator[Path]:
 
 
 def _included(path: Path) -> list[Path]:
-    """Whatever loads the file in earnest reports an include that is missing."""
-    names = _INCLUDE.findall(read_text(path)) if path.suffix == ".pl" else []
-    options = [path.parent / f"{name}{suffix}" for name in names for suffix in ("", ".pl")]
+    """The neighbours that a Python file imports, and any file that a Prolog directive names."""
+    if path.suffix not in _INCLUDES:
+        return []
+    lines = " ".join(_INCLUDES[path.suffix].findall(read_text(path)))
+    names = ["".join(groups) for groups in _NAME.findall(lines)]
+    options = [path.parent / f"{name}{suffix}" for name in names for suffix in ("", path.suffix)]
     return [Path(os.path.normpath(option)) for option in options if option.is_file()]
+
+
+def forget_modules(folder: Path) -> None:
+    """A cluster's worker goes on to other experiments, whose files may have the same names."""
+    _module.cache_clear()
+    sys.path[:] = [entry for entry in sys.path if not Path(entry).is_relative_to(folder)]
+    for name, module in list(sys.modules.items()):
+        file = getattr(module, "__dict__", {}).get("__file__")
+        if isinstance(file, str) and file.startswith(str(folder)):
+            del sys.modules[name]
 
 
 @cache
 def _module(path: Path, source: str) -> ModuleType:
     """Keyed by the source, so that a notebook sees a file's edits."""
-    name = f"relrl_spec_{hashlib.sha256(read_bytes(path) + bytes(path)).hexdigest()[:16]}"
+    name = f"relrl_spec_{hashlib.sha256(bytes(path)).hexdigest()[:16]}"
     found = importlib.util.spec_from_file_location(name, path)
     assert found is not None
     module = sys.modules[name] = importlib.util.module_from_spec(found)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -31,8 +31,6 @@ class Record:
     seconds: float = 0.0
     peak_memory_mb: float = 0.0
     agent: Any = None
-    exhibit: dict[str, Any] | None = None
-    """What the report shows of the trained agent."""
     background: list[str] = field(default_factory=list)
     versions: dict[str, str] = field(default_factory=dict)
     done: bool = False
@@ -42,7 +40,8 @@ class Record:
 
     @classmethod
     def from_text(cls, text: str) -> "Record":
-        record = cls(**json.loads(text))
+        saved = json.loads(text)
+        record = cls(*(saved[part.name] for part in fields(cls)))
         record.readings = [Reading(*reading) for reading in record.readings]
         return record
 

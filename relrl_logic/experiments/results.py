@@ -2,19 +2,20 @@
 
 import csv
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from relrl_logic.experiments.design import Spec, Target
+from relrl_logic import checks
+from relrl_logic.errors import RelRLError
+from relrl_logic.experiments.design import Spec, Training
 from relrl_logic.experiments.folder import Task
 from relrl_logic.experiments.local import Failure
 from relrl_logic.experiments.records import Record
 from relrl_logic.experiments.summary import Line, Row, cells, matches, summarise
 from relrl_logic.files import write_atomically
 
-# They are in the files and the pictures; a summary shows them only beside a target.
-_MINOR = ("test_seconds", "train_episodes", "online_return")
+_MINOR = ("test_seconds", "train_episodes", "online_return", "peak_memory_mb", "mean_steps")
 
 
 class Results:
@@ -37,10 +38,14 @@ class Results:
                     (self.timings if r.timing else self.rows).append(row)
                     everything.append(row)
         self.unfinished = len(tasks) - len(self.finished)
-        self.summary: list[Line] = summarise(spec, everything)
-        self.unmatched: list[Target] = [
-            target for target in spec.targets if not any(matches(target, r) for r in everything)
+        done = {task.name for task, _ in self.finished}
+        partial = {task.job.labels for task in tasks if task.name not in done}
+        # Some of the seeds cannot meet a target for all of them.
+        self.summary: list[Line] = [
+            line._replace(met=None) if line.met and line[:3] in partial else line
+            for line in summarise(spec, everything)
         ]
+        self._unmatched = list(_unmatched(spec, everything))
 
     def write_tables(self) -> None:
         _write_csv(self.out / "results.csv", Row._fields, self.rows)
@@ -53,15 +58,17 @@ class Results:
         else:
             errors.unlink(missing_ok=True)
 
-    def table(self, grid: str) -> list[list[str]]:
-        return cells(
-            [
-                line
-                for line in self.summary
-                if line.grid == grid
-                and (line.metric not in _MINOR or line.target or line.published is not None)
-            ]
-        )
+    def table(self, grid: str, everything: bool = False) -> list[list[str]]:
+        """By default: whatever has a target, a score for each test, and the main costs."""
+        lines = [line for line in self.summary if line.grid == grid]
+        rated = {line[:4] for line in lines if line.metric == "optimal_rate"}
+
+        def is_minor(line: Line) -> bool:
+            implied = line.metric in ("success_rate", "mean_return") and line[:4] in rated
+            aimed = line.target or line.published is not None
+            return (implied or line.metric in _MINOR) and not aimed
+
+        return cells([line for line in lines if everything or not is_minor(line)])
 
     def background(self, grid: str) -> list[str]:
         """A sentence for each set of background predicates that the grid's agents were given."""
@@ -81,7 +88,7 @@ class Results:
             total = self.unfinished + len(self.finished)
             found.append(f"{self.unfinished} of {total} runs are not finished, and not counted.")
         elif not self.spec.quick:
-            found += [f"No result matches the target for {t.metric!r}." for t in self.unmatched]
+            found += self._unmatched
         if self.spec.quick:
             found.append("This was a quick experiment: the targets are for the full one.")
         return found
@@ -94,6 +101,22 @@ class Results:
                 title = f"{self.spec.title}: {grid}" if grid else self.spec.title
                 parts.append("\n".join([title, *_aligned(table), *self.background(grid)]))
         return "\n\n".join(filter(None, [*parts, "\n".join(self.remarks())]))
+
+
+def _unmatched(spec: Spec, rows: list[Row]) -> Iterator[str]:
+    """Mistakes in naming what users' functions give, which could not be seen beforehand."""
+    trainings = [job.work for job in spec.jobs if isinstance(job.work, Training)]
+    named = [milestone.metric for training in trainings for milestone in training.milestones]
+    unmet = [t.metric for t in spec.targets if not any(matches(t, row) for row in rows)]
+    known = dict.fromkeys(row.metric for row in rows)
+    for metric in dict.fromkeys([*named, *unmet]):
+        try:
+            checks.one_of("metric", metric, known)
+        except RelRLError as error:
+            yield f"A target or milestone has an {error}."
+        else:
+            if metric in unmet:
+                yield f"No result has all the labels of a target for {metric!r}."
 
 
 def _aligned(table: list[list[str]]) -> list[str]:

@@ -243,9 +243,10 @@ def _milestone(section: Section) -> Milestone:
 
 def _target(grid: str, section: Section, jobs: list[Job], quick: bool) -> Target:
     def label(key: str, column: int) -> str | None:
-        if quick:  # It may have left out the runs that the target is for.
-            return section.get(key, str, None)
-        return section.choice(key, list(dict.fromkeys(job.labels[column] for job in jobs)), None)
+        given: str | None = section.get(key, str, None)
+        known = list(dict.fromkeys(job.labels[column] for job in jobs))
+        # A quick experiment may have left out the runs that the target is for.
+        return given if quick else section.choice(key, known, None)
 
     published = section.values.get("published")
     return Target(

@@ -120,7 +120,7 @@ def figure(value: float | str | None) -> str:
     if value is None or isinstance(value, str):
         return value or ""
     if not math.isfinite(value):
-        return "never" if value == math.inf else ""
+        return "not reached" if value == math.inf else ""
     return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from relrl_logic.agents.base import Agent, EpisodeReport
+from relrl_logic.errors import RelRLError
 from relrl_logic.experiments import metrics
 from relrl_logic.experiments.building import build_agent, build_bias, build_world
 from relrl_logic.experiments.design import Job, Measure, Milestone, Part, Test, Training
@@ -63,7 +64,10 @@ def _call(measure: Measure, places: Places, *leading: Any) -> list[tuple[str, st
     given = places.function(part.name)(*leading, **places.resolved(part.arguments))
     several = isinstance(given, Iterable) and not isinstance(given, Mapping | str)
     rows = [named_numbers(part.name, row) for row in (given if several else [given])]
-    return [(label, name, value) for label, numbers in rows for name, value in numbers.items()]
+    found = [(label, name, value) for label, numbers in rows for name, value in numbers.items()]
+    if len({entry[:2] for entry in found}) < len(found):
+        raise RelRLError(f"{part.name} gave a number twice: label each row with a text value")
+    return found
 
 
 class _Trainer:

@@ -9,8 +9,8 @@ import typer
 
 from relrl_logic.cli.options import AsJson
 from relrl_logic.cli.output import complain, progress_bar, say, say_json
+from relrl_logic.experiments.defaults import CHECKPOINT_SECONDS, ONE_THREAD
 from relrl_logic.experiments.shipped import default_folder
-from relrl_logic.experiments.threads import ONE_THREAD
 
 _INTERRUPTED = 130
 
@@ -22,6 +22,11 @@ Data = Annotated[Path | None, typer.Option(help="The folder that {data} stands f
 Jobs = Annotated[
     int | None, typer.Option("--jobs", "-j", help="Processes to run in. Default: one a core.")
 ]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")
+]
+Report = Annotated[bool, typer.Option(help="Draw the figures and write report.html.")]
+Checkpoints = Annotated[float, typer.Option(help="About how much an interruption may cost.")]
 Only = Annotated[
     list[str] | None,
     typer.Option(metavar="LABEL", help="Run only this grid, world or agent for now."),
@@ -34,7 +39,10 @@ def command(
     quick: Quick = False,
     data: Data = None,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     only: Only = None,
+    report: Report = True,
+    checkpoint_seconds: Checkpoints = CHECKPOINT_SECONDS,
     as_json: AsJson = False,
 ) -> None:
     """Run a grid of worlds, agents and seeds. The same command resumes it."""
@@ -45,7 +53,16 @@ def command(
     try:
         with _progress() as progress:
             results = run_experiment(
-                spec, folder, quick=quick, data=data, jobs=jobs, only=only or (), progress=progress
+                spec,
+                folder,
+                quick=quick,
+                data=data,
+                jobs=jobs,
+                scheduler=scheduler,
+                only=only or (),
+                report=report,
+                checkpoint_seconds=checkpoint_seconds,
+                progress=progress,
             )
     except KeyboardInterrupt:
         complain(f"interrupted. The same command carries on from {folder}", "warning")
@@ -61,7 +78,7 @@ def command(
         )
     else:
         say(str(results))
-        print(f"Results are in {folder}", file=sys.stderr)
+        print(f"Results are in {folder}{': open report.html' if report else ''}", file=sys.stderr)
     if results.failures:
         complain(f"{len(results.failures)} of the runs failed: see {folder / 'failures.txt'}")
         raise typer.Exit(1)

@@ -6,6 +6,7 @@ from relrl_logic.cli.commands import experiment
 from relrl_logic.cli.options import AsJson
 from relrl_logic.cli.output import say, say_json
 from relrl_logic.experiments import shipped
+from relrl_logic.experiments.defaults import CHECKPOINT_SECONDS
 
 
 def command(
@@ -14,12 +15,18 @@ def command(
     quick: experiment.Quick = False,
     data: experiment.Data = None,
     jobs: experiment.Jobs = None,
+    scheduler: experiment.Scheduler = None,
     only: experiment.Only = None,
+    report: experiment.Report = True,
+    checkpoint_seconds: experiment.Checkpoints = CHECKPOINT_SECONDS,
     as_json: AsJson = False,
 ) -> None:
     """Run an experiment that comes with the package, beside its published figures."""
     if name is not None:
-        experiment.command(shipped.spec_path(name), out, quick, data, jobs, only, as_json)
+        spec = shipped.spec_path(name)
+        experiment.command(
+            spec, out, quick, data, jobs, scheduler, only, report, checkpoint_seconds, as_json
+        )
     elif as_json:
         say_json(shipped.titles())
     else:

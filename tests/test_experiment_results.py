@@ -1,0 +1,160 @@
+import json
+import math
+
+import numpy as np
+import pytest
+from experiment_support import BLOCKS, CORRIDOR, read_csv, run, values, write_spec
+from scipy import stats
+from support import ROOT, relrl
+
+from relrl_logic import RelRLError, TGAgent, evaluate, load
+from relrl_logic.experiments import run_experiment
+from relrl_logic.experiments.curves import mean_curve
+from relrl_logic.experiments.summary import bootstrap
+from relrl_logic.worlds import BlocksWorld
+
+
+def test_a_run_equals_training_and_evaluating_by_hand(tmp_path, blocks_bias):
+    results = run(tmp_path, BLOCKS.replace("seeds = 1", "seeds = [4]").replace("10]", "40]"))
+    agent = TGAgent(blocks_bias, seed=4).learn(BlocksWorld(3), episodes=40)
+    score = evaluate(agent, BlocksWorld(3), 3, 4, max_steps=5)
+    assert values(results.rows, "mean_steps", point=40) == [score.mean_steps]
+    assert values(results.rows, "train_steps", point=40) == [agent.progress.steps]
+    (saved,) = (results.out / "agents").iterdir()
+    assert load(saved).to_prolog() == agent.to_prolog()
+    assert "above/2" in str(results)
+    timed = {row["metric"] for row in read_csv(results.out / "timings.csv")}
+    assert timed == {"train_seconds", "test_seconds", "peak_memory_mb"}
+    assert not timed & {row["metric"] for row in read_csv(results.out / "results.csv")}
+    assert json.loads((results.out / "experiment.json").read_text())["versions"]["numpy"] == (
+        np.__version__
+    )
+
+
+def test_training_by_steps_stops_at_each_point(tmp_path):
+    results = run(tmp_path, BLOCKS.replace("episodes = [5, 10]", "steps = 25\nevery = 10"))
+    assert values(results.rows, "train_steps") == [10, 20, 25]
+
+
+def test_a_changed_world_is_trained_on_tested_on_and_measured(tmp_path):
+    change = "change = [{ after = 3, parameters = { length = 5, prize = 2 } }]"
+    text = CORRIDOR.replace('"own.py:Corridor"', f'{{ name = "own.py:Corridor", {change} }}')
+    text += 'measure = { name = "own.py:error", vary = { scale = [12] } }'
+    rows = [row for row in run(tmp_path, text).rows if row.seed == 0]
+    assert values(rows, "train_steps") == [4, 6, 11]
+    assert values(rows, "online_return") == [1, 1, 2]
+    assert values(rows, "mean_steps") == values(rows, "length") == [2, 2, 5]
+    assert values(rows, "model_error", test="scale=12") == [6, 4, 3]
+
+
+def test_a_milestone_stops_a_run_or_is_never_reached(tmp_path):
+    text = CORRIDOR.replace("[2, 4]", "[2, 3, 4]") + (
+        'milestone = { name = "big", metric = "leaves", at_least = 6, stop = true }\n'
+        'test = { at = "end", episodes = 1 }\n'
+        'target = { metric = "big_episodes", at_most = 100 }'
+    )
+    results = run(tmp_path, text)
+    assert values(results.rows, "big_steps") == [math.inf, 6]
+    assert [row.point for row in results.rows if row.metric == "mean_return"] == [4, 3]
+    assert [line.met for line in results.summary if line.target] == [False]
+
+
+def test_targets_and_published_figures_stand_beside_the_results(tmp_path):
+    targets = """target = [
+        { metric = "leaves", at_least = 6, published = 5.5, note = "Table 1" },
+        { metric = "leaves", at_least = 6, every_seed = true },
+        { metric = "leaves", at_most = 3, point = 2 },
+        { metric = "model_eror", at_most = 1 },
+    ]
+    measure = "own.py:error"
+    """
+    results = run(tmp_path, CORRIDOR + targets)
+    found = [(x.mean, x.worst, x.met) for x in results.summary if x.metric == "leaves"]
+    assert found == [(6, 4, True), (6, 4, False), (3, 4, True)]
+    for text in ("5.5", "Table 1", "MISSED", "leaves at 2", "did you mean 'model_error'"):
+        assert text in str(results)
+
+
+def test_probes_give_labelled_rows_and_find_data(tmp_path):
+    data = tmp_path / "data [set]"
+    data.mkdir()
+    for name, text in (("a.txt", "one"), ("b.txt", "three"), ("c.md", "no")):
+        (data / name).write_text(text)
+    text = """seeds = 2
+    probe = [
+        { name = "own.py:squares", parameters = { top = 3 }, timing = ["took"] },
+        { name = "own.py:sizes", parameters = { files = "{data}/*.txt" } },
+    ]"""
+    results = run(tmp_path, text, data=data)
+    assert values(results.rows, "square", test="n=3") == [9, 10]
+    assert values(results.rows, "characters") == [8, 8]
+    assert {row.metric for row in results.timings} == {"took"}
+
+
+def test_one_failing_run_is_reported_and_the_rest_finish(tmp_path):
+    agent = '{ name = "own.py:Walker", settings = { fails_with = 0 } }'
+    text = CORRIDOR.replace('"own.py:Walker"', agent)
+    spec = write_spec(tmp_path, text + 'target = { metric = "leaves", at_least = 1 }')
+    done = relrl("experiment", spec, "--jobs", 1, "--no-report", "--json", cwd=tmp_path)
+    printed, out = json.loads(done.stdout), tmp_path / "results" / "spec"
+    assert done.returncode == 1
+    assert printed["failures"] == {"Corridor / Walker / seed 0": "ValueError: no luck"}
+    assert [line["met"] for line in printed["summary"] if line["target"]] == [None]
+    assert {row["seed"] for row in read_csv(out / "results.csv")} == {"1"}
+    assert "own.py" in (out / "failures.txt").read_text()
+
+
+def test_an_experiment_can_be_run_in_parts_and_extended(tmp_path):
+    agents = '[{ name = "own.py:Walker", label = "a" }, { name = "own.py:Walker", label = "b" }]'
+    text = CORRIDOR.replace('"own.py:Walker"', agents)
+    first = run(tmp_path, text, only=["b"])
+    assert ({row.agent for row in first.rows}, first.unfinished) == ({"b"}, 2)
+    longer = text.replace("seeds = 2", "seeds = 3")
+    second = run(tmp_path, longer)
+    assert second.rows == run(tmp_path, longer, "afresh").rows
+    assert set(first.timings) < set(second.timings)
+
+
+def test_other_results_and_files_are_never_overwritten(tmp_path):
+    out = run(tmp_path, CORRIDOR).out
+    before = {path: path.read_bytes() for path in out.rglob("*.*")}
+    with pytest.raises(RelRLError, match="another experiment"):
+        run(tmp_path, CORRIDOR.replace("[2, 4]", "[2, 5]"))
+    spec = write_spec(tmp_path, CORRIDOR)
+    (tmp_path / "own.py").write_text((tmp_path / "own.py").read_text().replace("1.0", "2.0"))
+    with pytest.raises(RelRLError, match="another experiment"):
+        run_experiment(spec, out)
+    with pytest.raises(RelRLError, match="not an experiment's"):
+        run_experiment(spec, tmp_path)
+    assert {path: path.read_bytes() for path in out.rglob("*.*")} == before
+
+
+def test_labels_stay_text_in_csv(tmp_path):
+    agent = """{ name = "own.py:Walker", label = '=1+1, "é"' }"""
+    out = run(tmp_path, CORRIDOR.replace('"own.py:Walker"', agent)).out
+    assert {row["agent"] for row in read_csv(out / "results.csv")} == {'\'=1+1, "é"'}
+
+
+def test_the_interval_agrees_with_scipy():
+    sample = np.random.default_rng(1).exponential(size=30)
+    theirs = stats.bootstrap([sample], np.mean, method="percentile", random_state=2)
+    assert bootstrap(sample) == pytest.approx(tuple(theirs.confidence_interval), abs=0.04)
+
+
+def test_a_mean_curve_interpolates_and_holds_a_stopped_run():
+    curve = mean_curve([([0, 4], [0, 1]), ([2, 8], [0, 0.6])])
+    assert curve.x.tolist() == [2, 4, 8]
+    assert curve.mean == pytest.approx([0.25, 0.6, 0.8])
+
+
+def test_the_example_runs(tmp_path):
+    spec = ROOT / "examples" / "experiment" / "transfer.toml"
+    results = run_experiment(spec, tmp_path, quick=True, jobs=1, report=False)
+    assert not results.failures
+    assert len(values(results.rows, "optimal_rate", test="20 blocks")) == 6
+    assert min(values(results.rows, "program_lines")) > 5
+
+
+def test_reproduce_lists_the_shipped_specs_and_suggests_one():
+    assert "MaskablePPO" in json.loads(relrl("reproduce", "--json").stdout)["peers"]
+    assert "did you mean 'peers'" in relrl("reproduce", "pears").stderr
