@@ -27,6 +27,10 @@ class TGLimits:
     min_side: int = 3
     memory: int | None = None
     """A leaf's value weighs about this many recent examples; None weighs all alike."""
+    min_error: float = 0.0
+    """The squared error that a leaf needs to split: for 0/1 targets, about its exceptions."""
+    repeats: bool = False
+    """Whether the F-test counts an example as often as its weight says."""
 
 
 class _Tally:
@@ -141,11 +145,13 @@ class OnlineTree:
             (np.minimum(yes[COUNT], no[COUNT]) >= limits.min_side)
             & (both[COUNT] >= limits.min_samples)
             & (reduction > resolution)
+            & (error >= limits.min_error)
         )
         best = splits.best_test(np.where(allowed, reduction, 0), tally.tests)
         if best is None:
             return False
-        if splits.f_test(reduction[best], error[best], both[COUNT, best]) > limits.significance:
+        size = both[WEIGHT if limits.repeats else COUNT, best]
+        if splits.f_test(reduction[best], error[best], size) > limits.significance:
             return False
         if _depth(self.tree.root, leaf) >= MAX_DEPTH:
             return False

@@ -1,0 +1,1 @@
+"""Model-assisted learning: an agent that learns how its world works, and looks ahead."""

@@ -1,0 +1,266 @@
+"""Model-assisted relational RL (Croonenborghs, Ramon, Blockeel and Bruynooghe, 2006)."""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from relrl_logic import checks
+from relrl_logic.agents import qvalues
+from relrl_logic.agents.base import Agent, Transition
+from relrl_logic.agents.explanation import Explanation
+from relrl_logic.agents.lookahead.fitted_values import FittedValues
+from relrl_logic.agents.lookahead.idling import Idling, Rewards, probe
+from relrl_logic.agents.lookahead.imagination import Imagination
+from relrl_logic.agents.lookahead.incremental_values import IncrementalValues
+from relrl_logic.agents.lookahead.model import export
+from relrl_logic.agents.lookahead.model.world_model import WorldModel
+from relrl_logic.agents.lookahead.search import Search, Valued
+from relrl_logic.agents.lookahead.settings import checked
+from relrl_logic.agents.lookahead.trust import Trust, errors_of
+from relrl_logic.agents.lookahead.values import Estimates, Menu, ValueLearner
+from relrl_logic.agents.policy import Policy
+from relrl_logic.arrays import Floats
+from relrl_logic.interrupts import uninterrupted
+from relrl_logic.logic.bias import Bias
+from relrl_logic.logic.terms import Atom, State, atom_text
+from relrl_logic.logic.theory import StoredState
+from relrl_logic.trees.clauses import ProgramText
+from relrl_logic.trees.drawing import LeafLabel, value_label
+from relrl_logic.trees.forest import Forest, by_predicate
+from relrl_logic.trees.tree import Node, Tree
+
+_FIRST_PROBING, _LAST_PROBING = 0.5, 0.05
+_PROBING_STEPS = {True: 300, False: 3000}
+"""Probing halves after so many steps, for a model that is refitted and for one that is not."""
+
+
+class LookaheadAgent(Agent):
+    """Learns a `model` of its world as it acts, and searches it. Options default to the preset's.
+
+    Args:
+        preset: "default", or "paper" for the algorithm of Croonenborghs et al.
+        depth: The most steps that `plan` looks ahead.
+        width: The most next states imagined for each action.
+        budget: The most states imagined in one search.
+        explore_depth: The most steps looked ahead while learning.
+        temperature: Of Boltzmann exploration, as a share of the largest reward seen.
+        refit: Keeps experience and regrows all trees. Otherwise they are grown by TG.
+        dependencies: Lets the atoms of a next state depend on each other.
+        adaptive: Looks less far ahead while the model makes errors that matter.
+        selective: Below the root, searches on only from the promising actions.
+        cautious: `plan` leaves the distilled policy only for an action that is clearly better.
+    """
+
+    kind = "lookahead"
+
+    def __init__(
+        self,
+        bias: Bias,
+        *,
+        seed: int = 0,
+        gamma: float | None = None,
+        preset: str = "default",
+        depth: int | None = None,
+        width: int | None = None,
+        budget: int | None = None,
+        explore_depth: int | None = None,
+        temperature: float | None = None,
+        refit: bool | None = None,
+        dependencies: bool | None = None,
+        adaptive: bool | None = None,
+        selective: bool | None = None,
+        cautious: bool | None = None,
+    ) -> None:
+        self.settings = settings = checked(
+            preset,
+            gamma=gamma,
+            depth=depth,
+            width=width,
+            budget=budget,
+            explore_depth=explore_depth,
+            temperature=temperature,
+            refit=refit,
+            dependencies=dependencies,
+            adaptive=adaptive,
+            selective=selective,
+            cautious=cautious,
+        )
+        super().__init__(bias, seed, preset=preset, **asdict(settings))
+        self.model = WorldModel(
+            bias,
+            seed=seed,
+            refit=settings.refit,
+            dependencies=settings.dependencies,
+            language=self.language,
+        )
+        self.trust = Trust()
+        self._network = self.model.network
+        self._idling = Idling(self._network, self.gamma)
+        self._values: ValueLearner = (FittedValues if settings.refit else IncrementalValues)(
+            self.language,
+            self.gamma,
+            self._survey,
+            self._look_ahead,
+            lambda: settings.temperature * self.progress.reward_scale,
+        )
+        self._episode: list[Transition] = []
+        self._surveyed: dict[StoredState, tuple[Menu, dict[Node, list[Atom]]]] = {}
+
+    @property
+    def depth(self) -> int:
+        """How far `plan` looks ahead now."""
+        most = self.settings.depth
+        return self.trust.depth(most) if self.settings.adaptive else most
+
+    @property
+    def policy(self) -> Policy:
+        return self._values.distilled().policy
+
+    @property
+    def q(self) -> Forest:
+        return self._values.distilled().q
+
+    def _survey(self, state: StoredState, actions: Sequence[Atom]) -> Menu:
+        """The model changes only between episodes, so answers are kept until then."""
+        if state not in self._surveyed or self._surveyed[state][0].offer != actions:
+            live, pruned = self._idling.sorted_out(state, actions)
+            self._surveyed[state] = Menu(state, actions, live), pruned
+        return self._surveyed[state][0]
+
+    def _search(
+        self, menu: Menu, estimates: Estimates, depth: int, random: np.random.Generator
+    ) -> Valued:
+        imagination = Imagination(self._network, estimates.triple, random)
+        return Search(imagination, self._idling, estimates.direct, self.settings).run(*menu, depth)
+
+    def _look_ahead(self, menu: Menu, random: np.random.Generator) -> Floats:
+        depth = min(self.settings.explore_depth, self.depth)
+        return self._search(menu, self._values.guide, depth, random).q
+
+    def _begin_episode(self, random: np.random.Generator) -> None:
+        self._episode, self._surveyed = [], {}
+        self._values.begin_episode(random)
+
+    def _explore(
+        self, state: StoredState, actions: Sequence[Atom], random: np.random.Generator
+    ) -> Atom:
+        """Pruned actions are still tried now and then, or a wrong precondition would stay."""
+        action = self._values.choose(self._survey(state, actions), random)
+        pruned = self._surveyed[state][1]
+        rate = _FIRST_PROBING / (1 + self.progress.steps / _PROBING_STEPS[self.settings.refit])
+        return (
+            probe(pruned, random)
+            if pruned and random.random() < max(rate, _LAST_PROBING)
+            else action
+        )
+
+    def _record(self, step: Transition) -> None:
+        self._episode.append(step)
+        self._values.record(step)
+
+    def _end_episode(self, random: np.random.Generator) -> None:
+        steps, self._episode = self._episode, []
+        forecasts = self._network.foresee(steps)
+        imagination = Imagination(self._network, self._values.guide.triple, random)
+        errors = errors_of(imagination, forecasts, steps, self.progress.reward_scale)
+        self._values.end_episode(steps, random)
+        with uninterrupted:
+            self._surveyed = {}
+            self.trust.add(errors)
+            for step in steps:
+                self._idling.observe(step)
+        self._network.learn(forecasts, steps, random)
+
+    def _finish_learning(self) -> None:
+        self._values.finish()
+
+    def _menu(self, state: State, actions: Sequence[Atom]) -> Menu:
+        stored, offered = self._offer(state, actions)
+        by_predicate(offered, self._network.parts)
+        return Menu(stored, offered, self._idling.live(stored, offered))
+
+    def act(self, state: State, actions: Sequence[Atom]) -> Atom:
+        stored, _, live = self._menu(state, actions)
+        return live[self.policy.choose(stored, live)]
+
+    def plan(self, state: State, actions: Sequence[Atom], depth: int | None = None) -> Atom:
+        """The best action by lookahead; among equals, the first. Learns nothing.
+
+        A `depth` given here is used however good the model is.
+        """
+        menu = self._menu(state, actions)
+        q, low, high = self._planned(menu, depth)
+        best = int(q.argmax())
+        if self.settings.cautious:
+            ranks = self.policy.forest.scores(menu.state, menu.live)
+            favourite = int(np.where(ranks == ranks.min(), q, -np.inf).argmax())
+            best = int(low.argmax()) if low.max() > high[favourite] else favourite
+        return menu.live[best]
+
+    def action_values(
+        self, state: State, actions: Sequence[Atom], depth: int | None = None
+    ) -> dict[Atom, float]:
+        """What the search behind `plan` makes of each action that is not pruned."""
+        menu = self._menu(state, actions)
+        return dict(zip(menu.live, self._planned(menu, depth).q.tolist(), strict=True))
+
+    def _planned(self, menu: Menu, depth: int | None) -> Valued:
+        """The samples are seeded by the state, so the same question gets the same answer."""
+        depth = self.depth if depth is None else checks.whole("depth", depth)
+        text = "".join(sorted(map(atom_text, menu.state.facts)))
+        random = np.random.default_rng([self.seed, zlib.crc32(text.encode()), 4])
+        return self._search(menu, self._values.latest, depth, random)
+
+    def explain(self, state: State, actions: Sequence[Atom]) -> Explanation:
+        stored, _, live = self._menu(state, actions)
+        return self.policy.explain(stored, live, self.q)
+
+    def to_prolog(self, *, values: bool = True) -> str:
+        prunes = self._idling.prunes
+        trees = [
+            named
+            for named in export.named_trees(self._network)
+            if values or (prunes and named.predicate == "change_probability")
+        ]
+        paths = self.policy.paths + export.paths_of(trees)
+        program = ProgramText(
+            self.theory, self._header(), paths + (qvalues.paths_of(self.q) if values else [])
+        )
+        if prunes:
+            self._idling.add_pruning(program)
+        self.policy.add_to(program)
+        if values:
+            if prunes:
+                self._idling.add_value(program)
+            qvalues.add_q_value(program, self.q)
+            export.add_next_probability(program, self._network)
+        export.add_trees(program, trees)
+        if values:
+            export.add_afterwards(program, self._network)
+        return str(program)
+
+    def trees(self, values: bool = False) -> tuple[list[Tree], LeafLabel]:
+        if values:
+            return list(self.q.trees.values()), value_label
+        return list(self.policy.forest.trees.values()), self.policy.label
+
+    @property
+    def _tells_actions_apart(self) -> bool:
+        return bool(self.policy.rules)
+
+    def _learned_to_json(self) -> Any:
+        return {
+            "model": self._network.to_json(),
+            "values": self._values.to_json(),
+            "trust": asdict(self.trust),
+            "rewards": asdict(self._idling.rewards),
+        }
+
+    def _restore(self, data: Any) -> None:
+        self._network.restore(data["model"])
+        self._values.restore(data["values"])
+        self.trust = Trust(**data["trust"])
+        self._idling.rewards = Rewards(**data["rewards"])

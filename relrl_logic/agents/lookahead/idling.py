@@ -1,0 +1,104 @@
+"""Pruning the actions that change nothing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from relrl_logic.agents.base import Transition
+from relrl_logic.agents.lookahead.model.network import Network
+from relrl_logic.logic.terms import Atom
+from relrl_logic.logic.theory import StoredState
+from relrl_logic.trees.clauses import ProgramText
+from relrl_logic.trees.tree import Node
+
+LEAST_CHANGE = 0.02
+"""An action that is less likely than this to change anything is idle."""
+
+_LONGEST_WAIT = 1000
+
+
+@dataclass
+class Rewards:
+    lowest: float = 0.0
+    """Of all rewards, and 0."""
+    best_idle: float | None = None
+
+
+class Idling:
+    """Idle actions are pruned only while waiting has paid no more than anything else, nor above 0.
+
+    A policy that waits once waits for ever, so it can then do no better than any other.
+    """
+
+    def __init__(self, network: Network, gamma: float) -> None:
+        self._network, self._gamma = network, gamma
+        self.rewards = Rewards()
+
+    def observe(self, step: Transition) -> None:
+        seen = self.rewards
+        seen.lowest = min(seen.lowest, step.reward)
+        if step.state.facts == step.next_state.facts and not step.terminated:
+            best = seen.best_idle
+            seen.best_idle = step.reward if best is None else max(best, step.reward)
+
+    @property
+    def prunes(self) -> bool:
+        return self.rewards.best_idle is not None and self.rewards.best_idle <= self.rewards.lowest
+
+    @property
+    def value(self) -> float:
+        """Of waiting for ever."""
+        return (self.rewards.best_idle or 0.0) / max(1 - self._gamma, 1 / _LONGEST_WAIT)
+
+    def live(self, state: StoredState, actions: Sequence[Atom]) -> list[Atom]:
+        """The actions that are not pruned; or all, if none would be left."""
+        return self.sorted_out(state, actions)[0]
+
+    def sorted_out(
+        self, state: StoredState, actions: Sequence[Atom]
+    ) -> tuple[list[Atom], dict[Node, list[Atom]]]:
+        """The live actions, and the pruned ones by their leaf."""
+        if not self.prunes:
+            return list(actions), {}
+        live = []
+        pruned: dict[Node, list[Atom]] = {}
+        for action, leaf in zip(actions, self._network.preconditions(state, actions), strict=True):
+            if leaf.value < LEAST_CHANGE:
+                pruned.setdefault(leaf, []).append(action)
+            else:
+                live.append(action)
+        return (live, pruned) if live else (list(actions), {})
+
+    def add_pruning(self, program: ProgramText) -> None:
+        """A first clause for best_action/2."""
+        member = program.background.member
+        program.add_text(
+            "% Actions that change nothing are left out, unless that leaves none.\n"
+            "best_action(Actions, Action) :-\n"
+            f"    findall(A, ({member}(A, Actions), change_probability(A, P), "
+            f"P >= {LEAST_CHANGE}), Live),\n"
+            "    Live \\== [],\n"
+            "    Live \\== Actions,\n"
+            "    !,\n"
+            "    best_action(Live, Action)."
+        )
+
+    def add_value(self, program: ProgramText) -> None:
+        """A first clause for q_value/2."""
+        program.add_text(
+            "% An action that changes nothing is worth what repeating it for ever pays.\n"
+            "q_value(Action, Q) :-\n"
+            "    change_probability(Action, P),\n"
+            f"    P < {LEAST_CHANGE},\n"
+            "    !,\n"
+            f"    Q = {self.value:.10f}".rstrip("0")
+            + "0."
+        )
+
+
+def probe(pruned: dict[Node, list[Atom]], random: np.random.Generator) -> Atom:
+    """A pruned action to try all the same. The leaves with the least evidence are tried most."""
+    weights = np.array([(leaf.support + 1) ** -0.5 for leaf in pruned])
+    group = list(pruned.values())[random.choice(len(pruned), p=weights / weights.sum())]
+    return group[random.integers(len(group))]

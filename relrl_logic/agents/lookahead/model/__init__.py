@@ -1,0 +1,1 @@
+"""A learned model of a world, made of probability trees."""

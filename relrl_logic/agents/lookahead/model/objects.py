@@ -1,0 +1,106 @@
+"""The objects of each type, over which ground atoms range."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from relrl_logic.logic.bias import Bias
+from relrl_logic.logic.terms import Atom, State, Term, from_json, plain, to_text
+
+MOST_REMEMBERED = 256
+
+Typed = tuple[str, Term]
+"""An object after the type of the place where it was seen."""
+
+
+class Domain:
+    def __init__(self, bias: Bias, objects: Iterable[Typed]) -> None:
+        self._bias = bias
+        self.objects = frozenset(objects)
+        self._of: dict[str, list[Term]] = {}
+
+    def of(self, kind: str) -> list[Term]:
+        if kind not in self._of:
+            fitting = {k for k in {k for k, _ in self.objects} if self._bias.compatible(k, kind)}
+            self._of[kind] = sorted({x for k, x in self.objects if k in fitting}, key=to_text)
+        return self._of[kind]
+
+    def size(self, types: Sequence[str]) -> int:
+        return math.prod(len(self.of(kind)) for kind in types)
+
+    def drawn(
+        self, name: str, types: Sequence[str], most: int, random: np.random.Generator
+    ) -> list[tuple[Atom, float]]:
+        """Ground atoms, each with the number that it stands for. None of the rest is listed."""
+        size = self.size(types)
+        columns = [self.of(kind) for kind in types]
+        if size <= most:
+            picks: Any = np.ndindex(*map(len, columns))
+        else:
+            picks = (random.random((most, len(types))) * list(map(len, columns))).astype(int)
+        weight = max(size / most, 1.0)
+        return [
+            ((name, *[column[i] for column, i in zip(columns, pick, strict=True)]), weight)
+            for pick in picks
+        ]
+
+
+class Vocabulary:
+    """Remembers the objects that a state does not reveal, and those that tests may name."""
+
+    def __init__(self, bias: Bias) -> None:
+        self._bias = bias
+        self._fact_types = {s.predicate: s.types for s in bias.states}
+        self._action_types = {s.predicate: s.types for s in bias.actions}
+        self._stated: set[Typed] = set()
+        self._offered: set[Typed] = set()
+        self._newcomers: set[Typed] = set()
+        """They turned up in a next state unannounced, as the values of a counter do."""
+        self._lasting = frozenset(bias.constants)
+
+    def mentioned(self, facts: Iterable[Atom], actions: Iterable[Atom] = ()) -> set[Typed]:
+        return {
+            pair
+            for atoms, types in ((facts, self._fact_types), (actions, self._action_types))
+            for atom in atoms
+            for pair in zip(types[atom[0], len(atom) - 1], atom[1:], strict=True)
+        }
+
+    def domain(self, facts: State, actions: Iterable[Atom]) -> Domain:
+        return Domain(self._bias, self.mentioned(facts, actions) | self._lasting)
+
+    def nearby(self, facts: Iterable[Atom], action: Atom) -> Domain:
+        return Domain(self._bias, self.mentioned(facts, [action]).union(self._bias.constants))
+
+    def everything(self) -> Domain:
+        return Domain(self._bias, self._stated | self._offered)
+
+    def observe(self, facts: State, actions: Iterable[Atom], following: State) -> None:
+        stated, offered = self.mentioned(facts), self.mentioned((), actions)
+        added = self.mentioned(following - facts)
+        present = {x for _, x in stated | offered}
+        _remember(self._newcomers, {pair for pair in added if pair[1] not in present})
+        _remember(self._stated, stated | added)
+        _remember(self._offered, offered)
+        self._update()
+
+    def _update(self) -> None:
+        stated = {x for _, x in self._stated}
+        unstated = [pair for pair in self._offered if pair[1] not in stated]
+        self._lasting = frozenset([*self._bias.constants, *self._newcomers, *unstated])
+
+    def to_json(self) -> Any:
+        groups = (self._stated, self._offered, self._newcomers)
+        return [[plain(pair) for pair in sorted(group, key=to_text)] for group in groups]
+
+    def restore(self, data: Any) -> None:
+        self._stated, self._offered, self._newcomers = (set(from_json(group)) for group in data)
+        self._update()
+
+
+def _remember(known: set[Typed], seen: set[Typed]) -> None:
+    for pair in sorted(seen - known, key=to_text):
+        if sum(kind == pair[0] for kind, _ in known) < MOST_REMEMBERED:
+            known.add(pair)

@@ -1,0 +1,150 @@
+"""Sparse lookahead (Kearns, Mansour and Ng, 2002) by iterative deepening, on a graph of states."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from relrl_logic.agents.lookahead.idling import Idling
+from relrl_logic.agents.lookahead.imagination import Imagination, Imagined
+from relrl_logic.agents.lookahead.model.matching import Scene
+from relrl_logic.agents.lookahead.model.relations import Query
+from relrl_logic.agents.lookahead.settings import Settings
+from relrl_logic.arrays import Floats
+from relrl_logic.logic.terms import Atom, State
+from relrl_logic.logic.theory import StoredState
+from relrl_logic.trees.forest import Forest
+
+PROMISING = 3
+"""Below the root, a selective search goes on from this many actions of each state."""
+MOST_DEPTH = 200
+
+_CHUNK = 16
+_ATOMS_PER_NODE = 25
+
+
+class Valued(NamedTuple):
+    """For each action at the root: its value, and that with every guess lowered or raised."""
+
+    q: Floats
+    low: Floats
+    high: Floats
+
+
+class _Choice(NamedTuple):
+    node: int
+    outcomes: list[Imagined]
+
+
+class Search:
+    """Each state is expanded once, however many routes lead to it."""
+
+    def __init__(
+        self, imagination: Imagination, idling: Idling, direct: Forest, settings: Settings
+    ) -> None:
+        self._imagination, self._idling, self._settings = imagination, idling, settings
+        self._network, self._direct = imagination.network, direct
+        self.spent = 0
+        """Imagined states, and a share for the atoms and actions that had to be considered."""
+        self._nodes: dict[State, int] = {}
+        self._choices: list[_Choice] = []
+        self._spans: list[range] = []
+
+    def run(
+        self, state: StoredState, offer: Sequence[Atom], live: Sequence[Atom], depth: int
+    ) -> Valued:
+        """Values the `live` actions. One that cannot be followed keeps its Q(s, a)."""
+        outcomes: list[list[Imagined]] = [[] for _ in live]
+        if depth:
+            root = self._network.scene(state, offer)
+            outcomes = self._imagine([Query(root, action) for action in live])
+        table = np.zeros((3, len(live)))
+        if blind := [place for place, own in enumerate(outcomes) if not own]:
+            leaves = self._direct.leaves([(state,)] * len(blind), [live[place] for place in blind])
+            for place, leaf in zip(blind, leaves, strict=True):
+                table[:, place] = leaf.value, leaf.value - leaf.spread, leaf.value + leaf.spread
+        if len(blind) < len(live):
+            self._add(state.facts, outcomes)
+            reached = self._deepen(root, min(depth, MOST_DEPTH))
+            seen = [place for place, own in enumerate(outcomes) if own]
+            table[:, seen] = self._values(reached)[:, : len(seen)]
+        return Valued(*table.round(12))
+
+    def _deepen(self, root: Scene, depth: int) -> int:
+        """Returns the depth at which to back up."""
+        for level in range(1, depth):
+            frontier = self._frontier(self._values(level)[0])
+            if not frontier:
+                return depth
+            for state in frontier:
+                if self.spent >= self._settings.budget:
+                    return level + 1
+                self._expand(Scene(state, root.domain))
+        return depth
+
+    def _frontier(self, q: Floats) -> list[StoredState]:
+        """The unexpanded states behind the promising actions, the most promising first."""
+        found: dict[State, StoredState] = {}
+        waiting, visited = [0], {0}
+        for node in waiting:
+            ranked = sorted(self._spans[node], key=lambda choice: -q[choice])
+            for choice in ranked[: PROMISING if node and self._settings.selective else None]:
+                for _, state, worth in self._choices[choice].outcomes:
+                    number = self._nodes.get(state.facts)
+                    if worth.end >= 1 or number in visited:
+                        continue
+                    if number is None:
+                        found[state.facts] = state
+                    elif number >= 0:
+                        visited.add(number)
+                        waiting.append(number)
+        return list(found.values())
+
+    def _expand(self, scene: Scene) -> None:
+        def imagined(scenes: Sequence[Scene]) -> list[list[list[Imagined]]]:
+            offer = self._network.offers(scenes)[0]
+            self.spent += 1 + len(offer) // _ATOMS_PER_NODE
+            live = self._idling.live(scene.state, offer)
+            return [self._imagine([Query(scene, action) for action in live])]
+
+        outcomes = self._imagination.guarded(imagined, [scene])[0]
+        # The best of only some of a state's actions would make it look worse than it is.
+        if outcomes and any(outcomes) and (outcomes[-1] or self.spent < self._settings.budget):
+            self._add(scene.facts, outcomes)
+        else:
+            self._nodes[scene.facts] = -1
+
+    def _imagine(self, queries: Sequence[Query]) -> list[list[Imagined]]:
+        budget, found = self._settings.budget, list[list[Imagined]]()
+        width = max(1, min(self._settings.width, (budget - self.spent) // max(len(queries), 1)))
+        while len(found) < len(queries) and self.spent < budget:
+            size = min(_CHUNK, max(1, (budget - self.spent) // width))
+            forecasts = self._network.forecasts(queries[len(found) : len(found) + size])
+            outcomes = self._imagination.outcomes(forecasts, width)
+            self.spent += sum(max(len(own), 1) for own in outcomes)
+            self.spent += sum(len(forecast.effects) // _ATOMS_PER_NODE for forecast in forecasts)
+            found += outcomes
+        return found + [[] for _ in queries[len(found) :]]
+
+    def _add(self, facts: State, outcomes: list[list[Imagined]]) -> None:
+        first = len(self._choices)
+        self._nodes[facts] = node = len(self._spans)
+        self._choices += [_Choice(node, own) for own in outcomes if own]
+        self._spans.append(range(first, len(self._choices)))
+
+    def _values(self, depth: int) -> Floats:
+        """Averages over outcomes, then maximises over actions. Rows are as in `Valued`."""
+        edges = [outcome for choice in self._choices for outcome in choice.outcomes]
+        firsts = np.cumsum([0] + [len(choice.outcomes) for choice in self._choices[:-1]])
+        weight = np.array([edge.weight for edge in edges])
+        reward, end, value, doubt = np.array([edge.worth for edge in edges]).T
+        guess = np.array([value, value - doubt, value + doubt])
+        q: Floats = np.add.reduceat(weight * guess, firsts, axis=1)
+        if depth > 1:
+            child = np.array([self._nodes.get(edge.state.facts, -1) for edge in edges])
+            starts = [span.start for span in self._spans]
+            for _ in range(depth - 1):
+                best = np.maximum.reduceat(q, starts, axis=1)
+                backed_up = reward + self._settings.gamma * (1 - end) * best[:, child]
+                q = np.add.reduceat(weight * np.where(child < 0, guess, backed_up), firsts, axis=1)
+        return q

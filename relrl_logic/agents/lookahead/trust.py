@@ -1,0 +1,57 @@
+"""How far the model can be trusted to look ahead."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from relrl_logic.agents.base import Transition
+from relrl_logic.agents.lookahead.imagination import Imagination
+from relrl_logic.agents.lookahead.model.network import Forecast
+
+TOLERANCE = 0.1
+"""The error that may build up along a line of lookahead."""
+
+_MEMORY = 100
+_HARMLESS = 0.01
+_WIDTH = 8
+
+
+@dataclass
+class Trust:
+    error: float = 1.0
+    """The mean of about the last hundred errors; see `errors_of`."""
+    transitions: int = 0
+
+    def add(self, errors: Sequence[float]) -> None:
+        for error in errors:
+            self.transitions += 1
+            self.error += (error - self.error) / min(self.transitions + 1, _MEMORY)
+
+    def depth(self, most: int) -> int:
+        return most if self.error * most <= TOLERANCE else int(TOLERANCE / self.error)
+
+
+def errors_of(
+    imagination: Imagination,
+    forecasts: Sequence[Forecast],
+    steps: Sequence[Transition],
+    scale: float,
+) -> list[float]:
+    """For each step, from 0 to 1: how far the nearest imagined outcome was from the real one.
+
+    Gaps in reward and in value count as shares of `scale`, a wrong ending counts in full, and
+    false atoms that change none of these count for little. Bad luck with a known risk is no error.
+    """
+    frames = [(step.state, step.next_state) for step in steps]
+    real = imagination.worths(frames, [step.action for step in steps])
+    errors = []
+    for step, worth, outcomes in zip(
+        steps, real, imagination.outcomes(forecasts, _WIDTH), strict=True
+    ):
+        gaps = [
+            (abs(seen.reward - step.reward) + abs(seen.value - worth.value)) / scale
+            + abs(seen.end - step.terminated)
+            + _HARMLESS * (state.facts != step.next_state.facts)
+            for _, state, seen in outcomes
+        ]
+        errors.append(min([1.0, *gaps]))
+    return errors
