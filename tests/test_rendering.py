@@ -32,3 +32,30 @@ def test_a_whole_goal_is_drawn_too():
 )
 def test_an_impossible_state_is_listed(state):
     assert rendering.towers_text(state) == rendering.facts_text(state)
+
+
+def test_logistics_lists_each_city():
+    state = (
+        on("b1 c1", name="box_in_city")
+        | on("b2 t1", "b3 t1", name="box_on_truck")
+        | on("t1 c2", "t2 c1", name="truck_in_city")
+        | on("b2 c3", name="destination")
+    )
+    assert rendering.logistics_text(state) == "c1:  b1  t2[]\nc2:  t1[b2->c3 b3]\nc3:"
+
+
+def test_the_deictic_world_shows_focus_marker_and_hand():
+    table = {("at", ("table", column), column, 0) for column in (1, 2)}
+    rest = {("at", "green", 2, 1), ("focused", "green"), ("marked", ("table", 1)), ("held", "red")}
+    assert rendering.deictic_text(frozenset(table | rest)).splitlines() == [
+        "          >[green]",
+        " [table]*  [table]",
+        "===================",
+        "> focus   * marker   holding red",
+    ]
+
+
+def test_the_maze_shows_the_agent_and_the_prize():
+    state = frozenset({("position", 1), ("goal", "right")})
+    assert rendering.tmaze_text(state, 2) == "    .\n. @ .\n    $"
+    assert rendering.tmaze_text(state | {("turned", "left")}, 2) == "    @\n. . .\n    $"

@@ -36,10 +36,10 @@ def _arguments(state: State, name: str, arity: int) -> list[Atom]:
     return [atom[1:] for atom in sorted(found, key=_natural)]
 
 
-def _towers(pairs: Sequence[Atom]) -> list[list[Term]] | None:
+def _towers(pairs: Sequence[Atom], floor: str) -> list[list[Term]] | None:
     """Each from the bottom up, or None if these (upper, lower) pairs are not towers."""
-    upper = {lower: block for block, lower in pairs if lower != "floor"}
-    towers = [[block] for block, lower in pairs if lower == "floor"]
+    upper = {lower: block for block, lower in pairs if lower != floor}
+    towers = [[block] for block, lower in pairs if lower == floor]
     for tower in towers:
         while tower[-1] in upper:
             tower.append(upper.pop(tower[-1]))
@@ -62,15 +62,65 @@ def _drawn(towers: list[list[Term]]) -> list[str]:
     return _columns([[f"[{show(block):^{width}}]" for block in tower] for tower in towers])
 
 
-def towers_text(state: State) -> str:
+def towers_text(state: State, floor: str = "floor") -> str:
     """Blocks as towers, with the goal and any other facts below them."""
-    towers = _towers(_arguments(state, "on", 2))
+    towers = _towers(_arguments(state, "on", 2), floor)
     if towers is None:
         return facts_text(state)
     lines, shown = _drawn(towers), {("on", 2), ("clear", 1)}
-    goal = _towers(_arguments(state, "goal_on", 2))
+    goal = _towers(_arguments(state, "goal_on", 2), floor)
     if goal is not None and sum(map(len, goal)) > 1:
         lines += ["", "goal:", *_drawn(goal)]
         shown.add(("goal_on", 2))
     rest = facts_text(atom for atom in state if predicate_of(atom) not in shown)
     return "\n".join([*lines, rest]).rstrip()
+
+
+def logistics_text(state: State) -> str:
+    """A line for each city in use, with its boxes and trucks. An arrow is a box's destination."""
+    goals = {box: f"->{show(city)}" for box, city in _arguments(state, "destination", 2)}
+
+    def boxes(relation: str, place: Term) -> list[str]:
+        here = [box for box, where in _arguments(state, relation, 2) if where == place]
+        return [show(box) + goals.get(box, "") for box in here]
+
+    parked = _arguments(state, "truck_in_city", 2)
+    located = [*parked, *_arguments(state, "box_in_city", 2), *_arguments(state, "destination", 2)]
+    lines = []
+    for city in sorted({city for _, city in located}, key=_natural):
+        trucks = [
+            f"{show(truck)}[{' '.join(boxes('box_on_truck', truck))}]"
+            for truck, where in parked
+            if where == city
+        ]
+        lines.append("  ".join([f"{show(city)}:", *boxes("box_in_city", city), *trucks]))
+    return "\n".join(lines)
+
+
+def deictic_text(state: State) -> str:
+    """The deictic world's whole state, not what the agent sees of it."""
+
+    def colour(block: Term) -> str:
+        return str(block[0] if isinstance(block, tuple) else block)
+
+    def cell(block: Term) -> str:
+        focus, marker = ("focused", block) in state, ("marked", block) in state
+        return f"{'>' if focus else ' '}[{colour(block):^5}]{'*' if marker else ' '}"
+
+    placed = sorted(_arguments(state, "at", 3), key=lambda place: place[1:])
+    stacks = itertools.groupby(placed, lambda place: place[1])
+    drawn = _columns([[cell(block) for block, _, _ in stack] for _, stack in stacks])
+    held = ", ".join(colour(block) for (block,) in _arguments(state, "held", 1)) or "nothing"
+    return "\n".join([*drawn, f"> focus   * marker   holding {held}"])
+
+
+def tmaze_text(state: State, length: int) -> str:
+    """The T-maze's whole state: @ is the agent, and $ the arm that pays. Left is up."""
+
+    def arm(side: str) -> str:
+        mark = "@" if ("turned", side) in state else "$" if ("goal", side) in state else "."
+        return "  " * length + mark
+
+    walking = not _arguments(state, "turned", 1)
+    corridor = ("@" if walking and ("position", n) in state else "." for n in range(length + 1))
+    return "\n".join([arm("left"), " ".join(corridor), arm("right")])
