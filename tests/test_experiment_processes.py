@@ -3,15 +3,18 @@
 import json
 import os
 import signal
+import socket
 import subprocess
 import sys
 import time
 from contextlib import contextmanager, suppress
 
+import dask
 import psutil
 import pytest
 from support import environment
 
+from relrl_logic import RelRLError
 from relrl_logic.experiments import run_experiment
 
 SPEC = """
@@ -195,3 +198,11 @@ def test_a_dask_cluster_gives_the_same_results_and_survives_a_killed_worker(
     assert outputs(tmp_path / "out") == undisturbed
     assert len(logged(tmp_path)) > EPISODES
     assert not any(line.partition(" ")[2].startswith(str(spec.parent)) for line in logged(tmp_path))
+
+
+def test_an_absent_scheduler_is_named(spec, tmp_path):
+    with socket.socket() as reserved, dask.config.set({"distributed.comm.timeouts.connect": 0.2}):
+        reserved.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{reserved.getsockname()[1]}"
+        with pytest.raises(RelRLError, match=f"cannot reach a Dask scheduler at {address}"):
+            run_experiment(spec, tmp_path, scheduler=address)

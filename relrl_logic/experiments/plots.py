@@ -22,6 +22,7 @@ _DASHES = ("-", "--", "-.", ":")
 _MARKERS = "osD^vP"
 _PANEL_INCHES = (2.7, 2.1)
 _COLUMNS = 3
+_CHARACTERS_ACROSS = 36
 _WORDS = {
     "episodes": "training episodes",
     "steps": "training steps",
@@ -96,7 +97,7 @@ def _compact(value: float, _position: object = None) -> str:
 
 
 def _label_values(axes: Axes, metric: str, title: str) -> None:
-    axes.set_title(textwrap.fill(title, 36))
+    axes.set_title(textwrap.fill(title, _CHARACTERS_ACROSS))
     axes.set_ylabel(textwrap.fill(_words(metric), 26))
     if metric in ("optimal_rate", "success_rate"):
         axes.set_ylim(-0.03, 1.03)
@@ -199,8 +200,13 @@ class _Painter:
                 axes.set_xticks(range(len(tests)), map(_compact, sorted(sizes)))
                 axes.set_xlabel(f"{parameter} in the test world")
             else:
-                names = [textwrap.fill(test, 22) for test in tests]
-                axes.set_xticks(range(len(tests)), names, rotation=30, ha="right")
+                names = [textwrap.fill(test, 14) for test in tests]
+                widest = max(len(line) for name in names for line in name.splitlines())
+                if widest * len(names) <= _CHARACTERS_ACROSS:
+                    axes.set_xticks(range(len(tests)), names)
+                else:
+                    axes.set_xticks(range(len(tests)), tests, rotation=35, ha="right")
+                    figure.set_figheight(figure.get_figheight() + 0.6 / min(len(worlds), _COLUMNS))
             self._draw_finals(axes, [world.last_values(t, metric) for t in tests], bool(parameter))
             axes.set_xlim(-0.4, len(tests) - 0.6)
             _label_values(axes, metric, f"trained on {label}")

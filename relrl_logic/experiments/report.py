@@ -113,7 +113,7 @@ def _summary(results: Results, grid: str) -> Iterator[Element]:
         yield _table(main)
     if len(everything) > len(main):
         yield tag("details", tag("summary", "Every metric over the seeds"), _table(everything))
-    yield from (tag("p", sentence, class_="aside") for sentence in results.background(grid))
+    yield from (tag("p", sentence, class_="aside") for sentence in results.footnotes(grid))
 
 
 def _agents(results: Results, grid: str) -> Iterator[Element]:

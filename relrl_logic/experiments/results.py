@@ -65,12 +65,20 @@ class Results:
 
         def is_minor(line: Line) -> bool:
             implied = line.metric in ("success_rate", "mean_return") and line[:4] in rated
-            aimed = line.target or line.published is not None
+            aimed = line.target or line.note or line.published is not None
             return (implied or line.metric in _MINOR) and not aimed
 
-        return cells([line for line in lines if everything or not is_minor(line)])
+        shown = [line for line in lines if everything or not is_minor(line)]
+        return cells(shown, self._notes(grid))
 
-    def background(self, grid: str) -> list[str]:
+    def _notes(self, grid: str) -> list[str]:
+        return list({line.note: None for line in self.summary if line.grid == grid and line.note})
+
+    def footnotes(self, grid: str) -> list[str]:
+        numbered = [f"[{number}] {note}" for number, note in enumerate(self._notes(grid), 1)]
+        return [*numbered, *self._background(grid)]
+
+    def _background(self, grid: str) -> list[str]:
         """A sentence for each set of background predicates that the grid's agents were given."""
         users: dict[str, dict[str, None]] = {}
         for task, record in self.finished:
@@ -99,7 +107,7 @@ class Results:
             table = self.table(grid)
             if len(table) > 1:
                 title = f"{self.spec.title}: {grid}" if grid else self.spec.title
-                parts.append("\n".join([title, *_aligned(table), *self.background(grid)]))
+                parts.append("\n".join([title, *_aligned(table), *self.footnotes(grid)]))
         return "\n\n".join(filter(None, [*parts, "\n".join(self.remarks())]))
 
 

@@ -124,7 +124,7 @@ def figure(value: float | str | None) -> str:
     return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
 
 
-def cells(lines: Sequence[Line]) -> list[list[str]]:
+def cells(lines: Sequence[Line], notes: Sequence[str]) -> list[list[str]]:
     """A table for people, with its heading first, and without the columns that are empty."""
     heading = ["world", "agent", "test", "metric", "seeds", "mean", "worst", "95% interval"]
     heading += ["published", "target", "met", "note"]
@@ -137,7 +137,7 @@ def cells(lines: Sequence[Line]) -> list[list[str]]:
             figure(line.published),
             line.target,
             {None: "", True: "yes", False: "MISSED"}[line.met],
-            line.note,
+            f"[{notes.index(line.note) + 1}]" if line.note else "",
         ]
         for line in lines
     ]
