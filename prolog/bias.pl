@@ -1,4 +1,4 @@
-:- module(relrl_bias, [load_bias/4, signature/3, compatible/3, equality/4]).
+:- module(relrl_bias, [load_bias/4, signature/3, compatible/3, equality/4, reserved/3]).
 
 /** <module> Bias files: declarations checked, background rules installed
 
@@ -56,6 +56,13 @@ declaration(max_lookahead/1).
 
 exported(best_action/2).
 exported(q_value/2).
+
+%!  reserved(+Name, +Arity, -Truth:integer) is det.
+%
+%   Truth is 1 if a state predicate cannot have this name, else 0.
+
+reserved(Name, Arity, Truth) :-
+    ( ( exported(Name/Arity) ; built_in(Name/Arity) ) -> Truth = 1 ; Truth = 0 ).
 
 is_declaration(item(Term, _, _)) :-
     functor(Term, Name, Arity),

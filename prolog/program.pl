@@ -3,6 +3,7 @@
             install/3,
             run_directives/1,
             must_be_known/2,
+            built_in/1,
             defines/2,
             place_of/3,
             needed/3,
@@ -68,14 +69,20 @@ install_state(Module, Indicator) :-
         declare_state(Module, Indicator)
     ).
 
-must_be_free(Name/Arity) :-
-    functor(Head, Name, Arity),
-    (   current_predicate(system:Name/Arity),
-        ( predicate_property(system:Head, iso) ; Name == (:) )
-    ->  refuse("~q is built into Prolog and cannot be redefined: choose another name",
-               [Name/Arity])
+must_be_free(Indicator) :-
+    (   built_in(Indicator)
+    ->  refuse("~q is built into Prolog and cannot be redefined: choose another name", [Indicator])
     ;   true
     ).
+
+%!  built_in(+Indicator) is semidet.
+%
+%   A module may shadow the other system predicates, but not these.
+
+built_in(Name/Arity) :-
+    current_predicate(system:Name/Arity),
+    functor(Head, Name, Arity),
+    once(( predicate_property(system:Head, iso) ; Name == (:) )).
 
 is_directive(item((:- _), _, _)).
 
@@ -331,7 +338,12 @@ seen(Names, Name) :-
 
 %!  refresh_tables(+Module) is det.
 %
-%   Tables are keyed by state, so they are never stale; this frees their space.
+%   Tables are keyed by state, so they are never stale; this bounds their space.
 
 refresh_tables(Module) :-
-    ( note(Module, tabled, _) -> abolish_module_tables(Module) ; true ).
+    (   note(Module, tabled, _),
+        statistics(table_space_used, Bytes),
+        Bytes > 32_000_000
+    ->  abolish_all_tables
+    ;   true
+    ).

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from relrl_logic import checks
 from relrl_logic.errors import RelRLError
-from relrl_logic.files import StrPath
+from relrl_logic.files import StrPath, as_path, read_text, write_atomically
 from relrl_logic.logic.engine import PROLOG_FOLDER
 from relrl_logic.logic.program import Module, Program, Source
 from relrl_logic.logic.terms import Predicate, Term, from_json
@@ -74,6 +74,22 @@ class Bias:
     @classmethod
     def builtin(cls, name: str) -> "Bias":
         return cls.from_file(shipped(name, "bias.pl"))
+
+    @classmethod
+    def infer(cls, world: Any, path: StrPath | None = None, *, seed: int = 0) -> "Bias":
+        """A bias written from the world's signature and from random walks in it.
+
+        Its `text` is an ordinary bias file, which is also written to `path` if that is new.
+        """
+        from relrl_logic.inference.writing import inferred_text
+
+        text = inferred_text(world, checks.whole("seed", seed))
+        if path is None:
+            return cls.from_text(text, "<inferred bias>")
+        if as_path(path).exists() and read_text(path) != text:
+            raise RelRLError(f"{path} exists and may hold your edits, so it is not overwritten")
+        write_atomically(path, text)
+        return cls.from_file(path)
 
     @property
     def name(self) -> str:

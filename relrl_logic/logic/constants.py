@@ -11,19 +11,19 @@ from relrl_logic.logic.terms import to_text
 MOST_THRESHOLDS = 32
 MOST_CONSTANTS = 256
 
-_THRESHOLDS = ("lower", "upper")
+THRESHOLDS = ("lower", "upper")
 
 
 def fillings(kinds: Sequence[str], seen: Sequence[tuple[Any, ...]]) -> list[tuple[Any, ...]]:
     """Constants for a test's holes: the commonest names, each with its own thresholds."""
-    named = [place for place, kind in enumerate(kinds) if kind not in _THRESHOLDS]
+    named = [place for place, kind in enumerate(kinds) if kind not in THRESHOLDS]
     groups: dict[tuple[Any, ...], list[tuple[Any, ...]]] = {}
     for values in seen:
         groups.setdefault(tuple(values[place] for place in named), []).append(values)
     result: list[tuple[Any, ...]] = []
     for key in sorted(groups, key=lambda key: (-len(groups[key]), to_text(("k", *key)))):
         columns = zip(kinds, zip(*groups[key], strict=True), strict=True)
-        choices = [thresholds(c, kind) if kind in _THRESHOLDS else c[:1] for kind, c in columns]
+        choices = [thresholds(c, kind) if kind in THRESHOLDS else c[:1] for kind, c in columns]
         result += itertools.product(*choices)
     return (
         result[:: -(-len(result) // MOST_CONSTANTS) or 1] if not named else result[:MOST_CONSTANTS]

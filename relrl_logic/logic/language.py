@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from relrl_logic.logic.constants import fillings
+from relrl_logic.logic.constants import THRESHOLDS, fillings
 from relrl_logic.logic.packs import solutions
 from relrl_logic.logic.query import HOLE, LOCAL, VARIABLE, Head, Path, Test, subterms
 from relrl_logic.logic.terms import Term, from_json, list_text, quote
 from relrl_logic.logic.theory import Example, Theory
 
-_MOST_SAMPLED = 256
+_MOST_SAMPLED = 1024
 _MOST_SOLUTIONS = 64
 _MOST_REMEMBERED = 256
 
@@ -24,6 +24,10 @@ class OpenTest:
     test: Test
     probe: Test
     kinds: tuple[str, ...]
+
+    @property
+    def has_threshold(self) -> bool:
+        return any(kind in THRESHOLDS for kind in self.kinds)
 
     def filled(self, constants: Sequence[Term]) -> Test:
         test = self.test.mapped(HOLE, constants.__getitem__)
@@ -42,7 +46,7 @@ def _cost(literals: Sequence[Term], binds: Sequence[str], equalities: int) -> fl
     for literal in literals:
         for part in list(subterms(literal))[1:]:
             if isinstance(part, int | float):
-                cost += 0.75
+                cost += 1.0
             elif isinstance(part, str):
                 cost += 0.02
             elif part[0] == LOCAL:
@@ -102,16 +106,15 @@ class Language:
         self, path: Path, test: OpenTest, examples: Sequence[Example]
     ) -> list[tuple[Any, ...]]:
         """The constants that fit the holes, as often as they occur in a sample of the examples."""
-        sample = examples[:: -(-len(examples) // _MOST_SAMPLED) or 1]
+        most = _MOST_SAMPLED if "constant" in test.kinds else _MOST_SAMPLED // 4
+        # An odd stride seldom falls in step with the actions of consecutive states.
+        sample = examples[:: (len(examples) // most) | 1]
         tests = [*path.context(test.probe.variables), test.probe]
         holes = [(HOLE, index) for index in range(len(test.kinds))]
         found = solutions(self.theory, path.head, tests, holes, sample, _MOST_SOLUTIONS)
         return [constants for each in found for constants in each]
 
-    def completed(self, path: Path, examples: Sequence[Example]) -> list[Test]:
-        """The open candidates, with constants from examples that pass the path."""
-        return [
-            test.filled(constants)
-            for test in self.candidates(path).open
-            for constants in fillings(test.kinds, self.seen(path, test, examples))
-        ]
+    def completed(self, path: Path, test: OpenTest, examples: Sequence[Example]) -> list[Test]:
+        """An open candidate, with constants from the examples."""
+        seen = self.seen(path, test, examples)
+        return [test.filled(constants) for constants in fillings(test.kinds, seen)]

@@ -150,6 +150,13 @@ class Path:
         positions = [position for position, test in enumerate(self.tests) for _ in test.binds]
         return dict(enumerate(positions, start=len(self.head.types)))
 
+    @cached_property
+    def _hash(self) -> int:
+        return hash((self.head, self.tests))
+
+    def __hash__(self) -> int:
+        return self._hash
+
     def then(self, test: Test) -> "Path":
         return Path(self.head, (*self.tests, test))
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from relrl_logic.arrays import Bools, Ints
-from relrl_logic.logic.language import Language
+from relrl_logic.logic.language import Language, OpenTest
 from relrl_logic.logic.packs import Outcomes, Pack, grouped
 from relrl_logic.logic.query import Head, Path, Test, listed
 from relrl_logic.logic.theory import Example
@@ -82,29 +82,51 @@ class Table:
         self._blocks: OrderedDict[str, _Block] = OrderedDict()
         self._bytes = 0
         self._plans: dict[Any, list[_Group]] = {}
+        self._completed: dict[Any, list[Test]] = {}
 
     def __len__(self) -> int:
         return len(self.examples)
 
     def add(self, example: Example) -> int:
         self.examples.append(example)
+        self._completed.clear()
         return len(self.examples) - 1
 
-    def candidates(self, path: Path, rows: Ints) -> Matrix:
-        """Every test that the bias allows after `path`, in an order that depends on it alone."""
+    def candidates(self, path: Path, rows: Ints, *, own_thresholds: bool = True) -> Matrix:
+        """Every test that the bias allows after `path`, in an order that depends on it alone.
+
+        Constants for `#` come from the whole table. With `own_thresholds`, thresholds come from
+        `rows` instead: they are finer, but their outcomes are seldom of use at another node.
+        """
         candidates = self.language.candidates(path)
         settled = self._settled(path, rows)
         loose = frozenset(path.binders) - settled
-        key = (candidates, settled, tuple(t for t in path.tests if t.binds or t.variables & loose))
+        bearing = tuple(test for test in path.tests if test.binds or test.variables & loose)
+        own = [test for test in candidates.open if own_thresholds and test.has_threshold]
+        key = (candidates, settled, bearing, bool(own), len(self) if candidates.open else 0)
         if key not in self._plans:
             if len(self._plans) >= _MOST_PLANS:
                 self._plans.clear()
-            self._plans[key] = self._plan(path, candidates.ready, settled)
+            shared = [
+                t for test in candidates.open if test not in own for t in self._shared(path, test)
+            ]
+            self._plans[key] = [
+                *self._plan(path, candidates.ready, settled),
+                *self._plan(path, shared, settled),
+            ]
         plan = self._plans[key]
-        if candidates.open:
-            completed = self.language.completed(path, [self.examples[row] for row in rows])
-            plan = plan + self._plan(path, completed, settled)
+        if own:
+            examples = [self.examples[row] for row in rows]
+            tests = [t for test in own for t in self.language.completed(path, test, examples)]
+            plan = plan + self._plan(path, tests, settled)
         return self._matrix(plan, rows)
+
+    def _shared(self, path: Path, test: OpenTest) -> list[Test]:
+        binders = Path(self.head, tuple(each for each in path.tests if each.binds))
+        key = (binders.context(test.probe.variables), test)
+        if key not in self._completed:
+            self._completed[key] = self.language.completed(binders, test, self.examples)
+        return self._completed[key]
 
     def outcomes(self, path: Path, tests: Sequence[Test], rows: Ints) -> Matrix:
         """The outcomes of chosen tests, which come back in another order."""

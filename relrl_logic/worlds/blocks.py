@@ -11,7 +11,7 @@ from relrl_logic.logic.bias import shipped
 from relrl_logic.logic.terms import Atom, State
 from relrl_logic.worlds.prolog import PrologWorld
 
-GOALS = ("stack", "unstack", "on")
+GOALS = ("stack", "unstack", "on", "tower")
 MOST_BLOCKS = 1000
 
 Towers = Sequence[Sequence[str]]
@@ -22,7 +22,8 @@ class BlocksWorld(PrologWorld):
 
     Args:
         blocks: A size, or several from which each episode draws one.
-        goal: "stack" (one tower), "unstack" (all on the floor) or "on" (one block on another).
+        goal: "stack" (one tower), "unstack" (all on the floor), "on" (one block on another) or
+            "tower" (a whole configuration, drawn for each episode).
         moves: "legal", or "all" to offer every ground move; an illegal one changes nothing.
         start: Towers, each bottom first, such as `["ab", "c"]`. It replaces `blocks`. By default
             every state that does not meet the goal is equally likely.
@@ -59,6 +60,8 @@ class BlocksWorld(PrologWorld):
             raise RelRLError(f'pair must be two of the blocks, with the goal "on", not {pair!r}')
         if towers and _solved(towers, goal, pair):
             raise RelRLError(f"the start {start!r} already meets the goal")
+        if goal == "tower" and extra_steps is not None:
+            raise RelRLError('extra_steps needs optimal_steps, which the goal "tower" does not have')
         self._extra_steps = (
             None if extra_steps is None else checks.whole("extra_steps", extra_steps)
         )
@@ -111,4 +114,6 @@ def _solved(towers: list[list[str]], goal: str, pair: Sequence[str] | None) -> b
     if goal == "on":
         stacked = {(upper, lower) for tower in towers for lower, upper in itertools.pairwise(tower)}
         return pair is not None and tuple(pair) in stacked
-    return len(towers) == 1 if goal == "stack" else all(len(tower) == 1 for tower in towers)
+    if goal == "stack":
+        return len(towers) == 1
+    return goal == "unstack" and all(len(tower) == 1 for tower in towers)

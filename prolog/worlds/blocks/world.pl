@@ -1,7 +1,7 @@
 % The blocks world.
 
 parameter(blocks, [5]).       % each episode draws one of these sizes
-parameter(goal, on).          % stack, unstack or on
+parameter(goal, on).          % stack, unstack, on or tower
 parameter(moves, legal).      % or all: every ground move, and an illegal one changes nothing
 parameter(starts, []).        % start states, as lists of towers, bottom first; [] is uniform
 parameter(pair, []).          % [A, B] fixes the goal on(A, B); [] draws it for each episode
@@ -28,13 +28,16 @@ start_towers(Towers) :-
     (   Starts == []
     ->  parameter(blocks, Sizes),
         random_member(Size, Sizes),
-        uniform_towers(Size, Towers)
+        numlist(1, Size, Numbers),
+        maplist(block_name, Numbers, Blocks),
+        uniform_towers(Blocks, Towers)
     ;   random_member(Towers, Starts)
     ).
 
 % Draws the number of towers in proportion to the states that have it, then
 % cuts a shuffled row of blocks into that many.
-uniform_towers(Size, Towers) :-
+uniform_towers(Blocks, Towers) :-
+    length(Blocks, Size),
     numlist(1, Size, Numbers),
     foldl([N, P0, P]>>(P is P0 * N), Numbers, 1, Factorial),
     tower_counts(Size, 1, Factorial, Counts),
@@ -43,7 +46,6 @@ uniform_towers(Size, Towers) :-
     bucket(Counts, Point, 0, CutCount),
     Gaps is Size - 1,
     randset(CutCount, Gaps, Cuts),
-    maplist(block_name, Numbers, Blocks),
     random_permutation(Blocks, Row),
     cut_row(Cuts, 0, Row, Towers).
 
@@ -89,11 +91,19 @@ goal_facts(Towers, [goal_on(A, B)]) :-
         random_select(A, Blocks, Others),
         random_member(B, Others)
     ).
+goal_facts(Towers, Goal) :-
+    parameter(goal, tower),
+    !,
+    append(Towers, Blocks),
+    uniform_towers(Blocks, Target),
+    findall(goal_on(X, Y), ( member(Tower, Target), nextto(Y, X, [floor|Tower]) ), Goal).
 goal_facts(_, []).
 
 solved([_], _) :- parameter(goal, stack).
 solved(Towers, _) :- parameter(goal, unstack), \+ member([_, _|_], Towers).
-solved(Towers, [goal_on(A, B)]) :- member(Tower, Towers), nextto(B, A, Tower).
+solved(Towers, [First|Rest]) :-
+    forall(member(goal_on(A, B), [First|Rest]),
+           ( member(Tower, Towers), nextto(B, A, [floor|Tower]) )).
 
 % Moves.
 
@@ -126,6 +136,7 @@ change(_, _, To, -clear(To)).
 success :- parameter(goal, Goal), reached(Goal).
 
 reached(on) :- goal_on(A, B), on(A, B).
+reached(tower) :- \+ ( goal_on(A, B), \+ on(A, B) ).
 reached(stack) :- aggregate_all(count, on(_, floor), 1).
 reached(unstack) :- \+ ( on(_, Y), Y \== floor ).
 
@@ -135,7 +146,7 @@ reward(_, Reward) :-
     parameter(step_cost, Cost),
     ( success -> Reward is 1 - Cost ; Reward is -Cost ).
 
-% The fewest moves to the goal, if no block slips.
+% The fewest moves to the goal, if no block slips. For whole towers that is NP-hard, and not given.
 
 optimal_steps(Steps) :-
     parameter(goal, Goal),

@@ -1,6 +1,7 @@
 """The default agent."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from relrl_logic import checks
 from relrl_logic.agents import qvalues
 from relrl_logic.agents.base import Agent, Transition
 from relrl_logic.agents.explanation import Explanation
+from relrl_logic.agents.fitted.curriculum import Curriculum
 from relrl_logic.agents.fitted.experience import END, Experience
 from relrl_logic.agents.fitted.exploration import Explorer
 from relrl_logic.agents.fitted.fitting import Knowledge, Settings, refit
@@ -20,6 +22,7 @@ from relrl_logic.trees.clauses import ProgramText
 from relrl_logic.trees.drawing import LeafLabel, value_label
 from relrl_logic.trees.forest import Forest
 from relrl_logic.trees.tree import Tree
+from relrl_logic.worlds.protocol import World
 
 _FIRST_REFIT = 60
 _GROWTH = 1.6
@@ -57,6 +60,7 @@ class FittedAgent(Agent):
         super().__init__(bias, seed, gamma, merge_renamings=merge, **sizes)
         self._settings = Settings(self.gamma, **sizes)
         self.experience = Experience(self.language, self.heads, merge=merge)
+        self._curriculum = Curriculum()
         # Training follows `_guide`, refitted on a schedule, and users get `_latest`. Kept apart,
         # they make two calls of `learn` equal to one.
         self._guide = self._latest = Knowledge.none(self.theory, self.heads)
@@ -68,6 +72,11 @@ class FittedAgent(Agent):
     @property
     def q(self) -> Forest:
         return self._latest.q
+
+    def _choose_task(self, world: World, random: np.random.Generator) -> object:
+        tasks = list(world.tasks()) if hasattr(world, "tasks") else []
+        self._task = self._curriculum.choose(tasks, random) if tasks else None
+        return None if self._task is None else tasks[self._task]
 
     def _begin_episode(self, random: np.random.Generator) -> None:
         self._explorer = Explorer(self.experience, self._guide, random)
@@ -84,9 +93,12 @@ class FittedAgent(Agent):
         if not step.terminated:
             target = experience.locate(step.next_state, step.next_actions).situation
         experience.record(pair, step.reward, target)
+        self._solved = step.terminated and step.reward == self.progress.highest_reward
 
     def _end_episode(self, random: np.random.Generator) -> None:
         """Refits are spaced geometrically, so their cost is linear in the experience."""
+        if self._task is not None:
+            self._curriculum.record(self._task, self._solved and self.progress.has_signal)
         if self.progress.steps >= max(_FIRST_REFIT, _GROWTH * self._guide.steps):
             guide = refit(self.experience, self._guide, self._settings, thorough=False)
             self._guide = self._latest = guide
@@ -123,12 +135,14 @@ class FittedAgent(Agent):
     def _learned_to_json(self) -> Any:
         return {
             "experience": self.experience.to_json(),
+            "curriculum": asdict(self._curriculum),
             "guide": self._guide.to_json(),
             "latest": None if self._latest is self._guide else self._latest.to_json(),
         }
 
     def _restore(self, data: Any) -> None:
         self.experience.restore(data["experience"])
+        self._curriculum = Curriculum(**data["curriculum"])
         self._guide = self._latest = Knowledge.from_json(self.theory, self.heads, data["guide"])
         if data["latest"] is not None:
             self._latest = Knowledge.from_json(self.theory, self.heads, data["latest"])

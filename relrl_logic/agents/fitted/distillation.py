@@ -2,8 +2,13 @@
 
 A policy need not recognise every best action, only one in each situation. That is why a few
 rules are enough where a classifier of best actions would need many leaves.
+
+A list's loss is the logarithm of its regret plus a multiple of its cost. So each test must remove
+a share of the regret that is left: easy where the labels can be fitted, and hard where the rest
+is noise.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -18,6 +23,7 @@ from relrl_logic.logic.query import Path
 MOST_RULES = 30
 
 _STANDARD_ERRORS = 2.0
+_TIE = 1e-5
 
 
 class _Cover(NamedTuple):
@@ -31,15 +37,24 @@ class _Cover(NamedTuple):
 class Distiller:
     def __init__(self, labels: Labels, effort: Effort) -> None:
         self._labels, self._effort = labels, effort
-        # One ordinary situation pays for a short rule; in a large sample it takes a few.
-        self._price = max(0.1 * float(np.median(labels.chance)), 3e-4 * labels.chance.sum())
+        chance = labels.chance
+        situations = chance.sum() ** 2 / (chance**2).sum()
+        self._share = min(0.25 / math.sqrt(situations), 0.025)
+        # Even with no regret left, a test must be worth a tenth of an ordinary situation.
+        self._floor = 0.1 * chance.sum() / situations / self._share
         self._covers: dict[Path, _Cover] = {}
+        self._outcomes: dict[tuple[Path, ...], _Cover] = {}
 
     def run(self, previous: Sequence[Path], cautions: Sequence[float]) -> list[Rule]:
         """Mends the `previous` list, builds a new one for each caution, and keeps the best."""
-        best = self._polished(self._extended(self._pruned(list(previous)), cautions[0]))
-        for caution in cautions if previous else cautions[1:]:
-            rival = self._polished(self._extended([], caution))
+        lists = []
+        if previous or not cautions:
+            lists.append(self._pruned(self._extended(self._pruned(list(previous)), 4)))
+        for caution in cautions:
+            if not lists or self._effort.work > 0:
+                lists.append(self._pruned(self._extended([], caution)))
+        best, *rivals = map(self._polished, sorted(lists, key=self._loss))
+        for rival in rivals:
             simple, other = sorted((best, rival), key=self._cost)
             best = other if self._worth_it(simple, other) else simple
         return list(self._with_support(best))
@@ -59,46 +74,65 @@ class Distiller:
 
     def _outcome(self, rules: Sequence[Path]) -> _Cover:
         """Each situation under the first rule that applies in it."""
-        regret, variance = self._labels.chance, self._labels.chance_variance
-        applies = np.zeros(len(regret), np.bool_)
-        for cover in map(self._cover, reversed(rules)):
-            regret = np.where(cover.applies, cover.regret, regret)
-            variance = np.where(cover.applies, cover.variance, variance)
-            applies |= cover.applies
-        return _Cover(applies, regret, variance)
+        key, labels = tuple(rules), self._labels
+        if not key:
+            return _Cover(
+                np.zeros(len(labels.chance), np.bool_), labels.chance, labels.chance_variance
+            )
+        if key not in self._outcomes:
+            first, rest = self._cover(key[0]), self._outcome(key[1:])
+            if len(self._outcomes) * len(labels.chance) > 10**6:
+                self._outcomes.clear()
+            self._outcomes[key] = _Cover(
+                first.applies | rest.applies,
+                np.where(first.applies, first.regret, rest.regret),
+                np.where(first.applies, first.variance, rest.variance),
+            )
+        return self._outcomes[key]
 
     def _cost(self, rules: Sequence[Path]) -> float:
         return round(sum(map(cost_of, rules)), 6)
 
+    def _regret(self, rules: Sequence[Path]) -> float:
+        return float(self._outcome(rules).regret.sum() + self._floor)
+
     def _loss(self, rules: Sequence[Path]) -> float:
-        return float(self._outcome(rules).regret.sum()) + self._price * self._cost(rules)
+        return round(math.log(self._regret(rules)) + self._share * self._cost(rules), 8)
 
     def _worth_it(self, simple: Sequence[Path], other: Sequence[Path]) -> bool:
-        """Whether the costlier list saves more regret than its price, and than noise explains."""
+        """Whether the costlier list has a lower loss, and saves more than noise explains."""
+        if self._loss(other) > self._loss(simple) - _TIE:
+            return False
         without, within = self._outcome(simple), self._outcome(other)
         saved = without.regret - within.regret
         noise = np.sqrt(np.minimum(without.variance + within.variance, saved**2).sum())
         extra = self._cost(other) - self._cost(simple)
-        hurdle = max(self._price * (extra + 1e-3), _STANDARD_ERRORS * noise * min(extra, 1))
-        return bool(saved.sum() > hurdle)
+        return bool(saved.sum() > _STANDARD_ERRORS * noise * min(extra, 1))
 
     def _search(
-        self, before: Sequence[Path], after: Sequence[Path], caution: float, to_beat: float = 0.0
+        self,
+        before: Sequence[Path],
+        after: Sequence[Path],
+        caution: float,
+        incumbent: Sequence[Path] = (),
     ) -> Path | None:
+        """The best rule to put between two lists, if it beats the rule that is there now."""
+        current, without = [*before, *incumbent, *after], [*before, *after]
+        price = self._share * self._regret(current)
+        merit = self._regret(without) - self._regret(current) - price * self._cost(incumbent)
         baseline = np.where(self._outcome(before).applies, np.nan, self._outcome(after).regret)
-        goal = Goal(baseline, caution, self._price)
+        goal = Goal(baseline, caution, price)
+        searches = [RuleSearch(each, goal, self._effort) for each in self._labels.choices.values()]
         best: Found | None = None
-        for choices in self._labels.choices.values():
-            best = (
-                RuleSearch(choices, goal, self._effort).run(best.score if best else to_beat) or best
-            )
+        for search in sorted(searches, key=lambda search: -round(search.bound / price, 3)):
+            best = search.run(best.score if best else max(merit, 0)) or best
         return best.path if best else None
 
     def _extended(self, rules: list[Path], caution: float) -> list[Path]:
         """Adds rules at the end, the safest first, since later rules cannot undo their errors."""
         while len(rules) < MOST_RULES:
             rule = self._search(rules, [], caution)
-            if rule is not None:
+            if rule is not None and self._worth_it(rules, [*rules, rule]):
                 rules = [*rules, rule]
             elif caution > 1:
                 caution = max(caution / 4, 1)
@@ -108,18 +142,21 @@ class Distiller:
 
     def _polished(self, rules: list[Path]) -> list[Path]:
         """Replaces each rule by the best in its place, and adds exceptions, while that helps."""
-        rules = self._pruned(rules)
-        for _ in range(3):
+        while self._effort.work > 0:
             start = rules
             for position in reversed(range(len(rules))):
                 before, after = rules[:position], rules[position + 1 :]
-                merit = self._loss(before + after) - self._loss(rules)
-                if better := self._search(before, after, 1, max(merit, 0)):
-                    rules = [*before, better, *after]
-            if len(rules) < MOST_RULES and (exception := self._search([], rules, 1)):
-                rules = [exception, *rules]
+                if self._effort.work > 0 and (
+                    new := self._search(before, after, 1, [rules[position]])
+                ):
+                    rules = min(rules, [*before, new, *after], key=self._loss)
+            for position in sorted({0, len(rules) // 2, len(rules)}, reverse=True):
+                before, after = rules[:position], rules[position:]
+                room = self._effort.work > 0 and len(rules) < MOST_RULES
+                if room and (new := self._search(before, after, 1)):
+                    rules = [*before, new, *after]
             rules = self._pruned(self._reordered(rules))
-            if self._loss(rules) >= self._loss(start) - 1e-3 * self._price:
+            if self._loss(rules) > self._loss(start) - _TIE:
                 return start
         return rules
 
@@ -128,7 +165,7 @@ class Distiller:
             others = [other for other in rules if other is not rule]
             for position in range(len(others) + 1):
                 moved = [*others[:position], rule, *others[position:]]
-                if self._loss(moved) < self._loss(rules) - 1e-3 * self._price:
+                if self._loss(moved) < self._loss(rules) - _TIE:
                     rules = moved
         return rules
 
@@ -138,14 +175,13 @@ class Distiller:
             yield before + after
             for test in range(len(rule.tests)):
                 if (shorter := rule.without(test)) is not None:
-                    yield [*before, shorter, *after]
                     # A wider rule may be harmless further down.
-                    for later in range(1, len(after) + 1):
+                    for later in sorted({0, min(1, len(after)), len(after)}):
                         yield [*before, *after[:later], shorter, *after[later:]]
 
     def _pruned(self, rules: list[Path]) -> list[Path]:
         while options := [s for s in self._simplifications(rules) if not self._worth_it(s, rules)]:
-            rules = min(options, key=lambda option: round(self._loss(option) / self._price, 3))
+            rules = min(options, key=self._loss)
         return rules
 
     def _with_support(self, rules: list[Path]) -> Iterator[Rule]:

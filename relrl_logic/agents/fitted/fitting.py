@@ -8,14 +8,29 @@ import numpy as np
 
 from relrl_logic.agents.fitted.distillation import Distiller
 from relrl_logic.agents.fitted.experience import Experience
-from relrl_logic.agents.fitted.labels import MOST_PAIRS, labels_of
+from relrl_logic.agents.fitted.labels import MOST_PAIRS, labels_of, regrets_of
+from relrl_logic.agents.fitted.loops import looping_pairs
 from relrl_logic.agents.fitted.rule_search import Effort
-from relrl_logic.agents.fitted.values import Graph, fit_idleness, fit_values, is_idle, routed
+from relrl_logic.agents.fitted.values import (
+    Graph,
+    Values,
+    fit_idleness,
+    fit_values,
+    is_idle,
+    routed,
+)
 from relrl_logic.agents.policy import Policy
 from relrl_logic.logic.query import Head
 from relrl_logic.logic.theory import Theory
 from relrl_logic.trees.forest import Forest
 from relrl_logic.trees.induction import Limits
+
+# The policy search of a thorough fit examines this many test outcomes, about 10^8 a second.
+_WORK = 1e8
+_WORK_PER_PAIR = 1e5
+_MOST_WORK = 1.5e9
+_MENDINGS = 4
+_LAPS = 4
 
 
 @dataclass(frozen=True)
@@ -79,16 +94,42 @@ def refit(
         rounds=4 if thorough else 2,
         limits=Limits(min_leaf=2, significance=0.01, max_leaves=settings.max_q_leaves),
     )
-    labels = labels_of(experience, values, MOST_PAIRS if thorough else MOST_PAIRS // 3)
-    rules = []
-    if len(labels.chance):
-        width = settings.beam_width if thorough else 1
-        distiller = Distiller(labels, Effort(width, settings.max_rule_length))
-        rules = distiller.run(previous.policy.paths, (16, 3) if thorough else (8,))
-    heads = [table.head for table in experience.tables.values()]
+    policy = distil(experience, graph, values, previous.policy, settings, thorough=thorough)
     best = [
         s.first_pair + int(values.q[s.pairs.start : s.pairs.stop].argmax())
         for s in experience.situations
     ]
-    policy = Policy(experience.theory, heads, rules)
     return Knowledge(int(np.sum(graph.tries)), values.forest, idleness, policy, best)
+
+
+def distil(
+    experience: Experience,
+    graph: Graph,
+    values: Values,
+    policy: Policy,
+    settings: Settings,
+    *,
+    thorough: bool,
+) -> Policy:
+    """Fits a policy to the values, starting from an older one, and mends the loops in it."""
+    heads = [table.head for table in experience.tables.values()]
+    regrets = regrets_of(experience, values)
+    work = min(_WORK + _WORK_PER_PAIR * len(graph.tried), _MOST_WORK) * (1 if thorough else 0.1)
+    most_pairs = MOST_PAIRS if thorough else MOST_PAIRS // 3
+    cautions: tuple[float, ...] = (16, 3) if thorough else (8,)
+    mended: set[int] = set()
+    for _ in range(_MENDINGS if thorough else 2):
+        labels = labels_of(experience, regrets, most_pairs, sorted(mended))
+        if not len(labels.chance):
+            return Policy(experience.theory, heads)
+        effort = Effort(settings.beam_width if thorough else 1, settings.max_rule_length, work)
+        rules = Distiller(labels, effort).run(policy.paths, cautions)
+        policy = Policy(experience.theory, heads, rules)
+        looping = looping_pairs(experience, graph, policy)
+        looping = looping[regrets.cautious[looping] > 0]
+        if not len(looping):
+            break
+        regrets.likely[looping] = _LAPS * np.maximum(regrets.likely, regrets.cautious / 2)[looping]
+        mended.update(graph.owners[looping].tolist())
+        work, cautions = work / 3, ()
+    return policy

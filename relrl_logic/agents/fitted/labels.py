@@ -1,5 +1,6 @@
 """What it costs to choose each action: the training data of the policy."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,9 @@ from relrl_logic.arrays import Floats, Ints
 from relrl_logic.logic.query import Head, Path
 from relrl_logic.logic.table import Table
 
-MOST_PAIRS = 15_000
+MOST_PAIRS = 12_000
+
+_DOUBTFUL_SHARE = 0.1
 
 
 class Choices(NamedTuple):
@@ -34,21 +37,43 @@ class Labels(NamedTuple):
     chance_variance: Floats
 
 
-def labels_of(experience: Experience, values: Values, most_pairs: int = MOST_PAIRS) -> Labels:
+class Regrets(NamedTuple):
+    """How far each pair's value falls short of the best in its situation."""
+
+    likely: Floats
+    variance: Floats
+    cautious: Floats
+    """Going by the routes that are known."""
+
+
+def regrets_of(experience: Experience, values: Values) -> Regrets:
+    """A regret counts in full if it stays whether the untried turns out badly or well."""
+    starts, owners = experience.starts(), experience.owners()
+
+    def shortfall(q: Floats) -> Floats:
+        best = np.maximum.reduceat(q, starts)[owners]
+        return np.where(best - q <= 1e-7 * (abs(best) + np.ptp(q)), 0, best - q)
+
+    cautious, hopeful = shortfall(values.q), shortfall(values.hope)
+    sure = np.minimum(cautious, hopeful)
+    noise = values.noise + np.maximum.reduceat(values.noise * (cautious == 0), starts)[owners]
+    sure *= sure**2 / (sure**2 + noise + 1e-300)
+    likely = sure + _DOUBTFUL_SHARE * (cautious - sure)
+    return Regrets(likely, values.noise + (likely - sure) ** 2, cautious)
+
+
+def labels_of(
+    experience: Experience, regrets: Regrets, most_pairs: int = MOST_PAIRS, keep: Sequence[int] = ()
+) -> Labels:
+    """Of too many situations it takes those in `keep`, and then the best known."""
     starts, owners = experience.starts(), experience.owners()
     sizes = np.bincount(owners)
-    best = np.maximum.reduceat(values.q, starts)
-    regret = best[owners] - values.q
-    regret[regret <= 1e-7 * abs(best[owners]) + 1e-7 * np.ptp(values.q)] = 0
-    variance = values.doubt**2
-    # A regret that is within the doubt counts for little.
-    regret *= np.maximum(regret**2 / (regret**2 + variance + 1e-300), 0.1)
-    chance = np.add.reduceat(regret, starts) / sizes
-    chance_variance = np.add.reduceat(variance, starts) / sizes
-    certainty = chance**2 / (chance**2 + chance_variance + 1e-300)
+    chance = np.add.reduceat(regrets.likely, starts) / sizes
+    chance_variance = np.add.reduceat(regrets.variance, starts) / sizes
     tried = np.add.reduceat(np.array(experience.tries) > 0, starts)
-    # Where there are too many situations, the best known are kept.
-    order = np.argsort(-np.round(certainty * tried / (tried + 1), 9), kind="stable")
+    merit = chance**2 / (chance**2 + chance_variance + 1e-300) * tried / (tried + 1)
+    merit[list(keep)] = 2
+    order = np.argsort(-np.round(merit, 9), kind="stable")
     order = order[chance[order] > 0]
     kept = np.sort(order[np.cumsum(sizes[order]) - sizes[order] < most_pairs])
     number = np.full(len(starts), -1)
@@ -57,5 +82,7 @@ def labels_of(experience: Experience, values: Values, most_pairs: int = MOST_PAI
     for table, pairs in experience.table_pairs():
         rows = np.flatnonzero(number[owners[pairs]] >= 0)
         own = pairs[rows]
-        choices[table.head] = Choices(table, rows, number[owners[own]], regret[own], variance[own])
+        choices[table.head] = Choices(
+            table, rows, number[owners[own]], regrets.likely[own], regrets.variance[own]
+        )
     return Labels(choices, chance[kept], chance_variance[kept])

@@ -1,6 +1,7 @@
 """Beam search for one rule: a conjunction that picks actions of low regret in many situations."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -16,13 +17,18 @@ RULE_COST = 1.0
 _NEGATION_COST = 0.05
 # An unfinished rule is judged by what it could still gain, less these multiples of its regret.
 _STRICTNESS = (0.3, 1.0, 4.0)
+_PATIENCE = 2
 _CHUNK = 2**21
+_WORK_PER_RULE = 60_000
 
 
-class Effort(NamedTuple):
+@dataclass
+class Effort:
     width: int
     """For each level of strictness, the rules kept at each length."""
     length: int
+    work: float
+    """What is left to spend, in test outcomes examined. A clock would make runs differ."""
 
 
 class Goal(NamedTuple):
@@ -47,26 +53,29 @@ class _Partial(NamedTuple):
     path: Path
     members: Ints
 
+    @property
+    def signature(self) -> tuple[bytes, tuple[Test, ...]]:
+        return self.members.tobytes(), tuple(test for test in self.path.tests if test.binds)
+
 
 class _Children(NamedTuple):
     """A rule's extensions by each test, and then by each test's negation."""
 
     parent: _Partial
-    tests: tuple[Test, ...]
-    some: Bools
-    every: Bools
+    tests: list[Test]
+    covers: Bools
+    binds: Bools
     gain: Floats
     potential: Floats
+    """The most that narrowing the rule could gain."""
     regret: Floats
     price: Floats
 
     def child(self, index: int) -> _Partial:
         path, members = self.parent
-        if index < len(self.tests):
-            return _Partial(path.then(self.tests[index]), members[self.some[:, index]])
-        index -= len(self.tests)
-        test = self.tests[index].negated(len(path.types))
-        return _Partial(path.then(test), members[~self.every[:, index]])
+        test = self.tests[index % len(self.tests)]
+        test = test if index < len(self.tests) else test.negated(len(path.types))
+        return _Partial(path.then(test), members[self.covers[:, index]])
 
 
 class RuleSearch:
@@ -75,37 +84,40 @@ class RuleSearch:
         # The best action of this predicate may still have regret, and be worth choosing.
         lowest = np.full(len(goal.baseline), np.inf)
         np.minimum.at(lowest, choices.situation, choices.regret)
-        self._prize = np.nan_to_num(np.maximum(goal.baseline - lowest, 0))
+        self._prize = np.nan_to_num(np.maximum(goal.baseline - goal.caution * lowest, 0))
         self._good = choices.regret <= (lowest + 0.1 * self._prize)[choices.situation]
+        self._seen: set[tuple[bytes, tuple[Test, ...]]] = set()
+        self.bound = float(self._prize.sum()) - goal.price * RULE_COST
+        """No rule scores more."""
 
-    def run(self, to_beat: float = 0.0) -> Found | None:
+    def run(self, to_beat: float) -> Found | None:
         """The best rule, if its gain less its price is above `to_beat`."""
-        best = Found(to_beat, Path(self._choices.table.head))
-        none = best
-        if self._prize.sum() - self._goal.price * RULE_COST <= to_beat:
+        best = none = Found(to_beat, Path(self._choices.table.head))
+        if self.bound <= to_beat:
             return None
         beam = list(self._starts())
         for start in beam:
             gain = self._scores(start.members, np.ones((len(start.members), 1), np.bool_))[0][0]
             best = self._better(best, gain - self._goal.price * cost_of(start.path), start.path)
-        seen = {self._signature(start) for start in beam}
-        for _ in range(self._effort.length):
-            families = [self._children(partial) for partial in beam]
-            families = [family for family in families if family.tests]
+            self._seen.add(start.signature)
+        for length in range(1, self._effort.length + 1):
+            families = [family for family in map(self._children, beam) if family.tests]
             for family in families:
                 net = self._rounded(family.gain - family.price)
                 index = int(net.argmax())
                 best = self._better(best, net[index], family.child(index).path)
-            beam = self._next_beam(families, best.score, seen)
+            if not families or length >= max(len(best.path.tests), 2) + _PATIENCE:
+                break
+            beam = self._next_beam(families, best.score)
         return None if best is none else best
 
     def _rounded(self, scores: Floats) -> Floats:
         """Ties must not be decided by rounding noise."""
-        unit = self._goal.price * 1e-3
+        unit = self._goal.price * 2e-3
         return np.round(scores / unit) * unit
 
     def _better(self, best: Found, score: float, path: Path) -> Found:
-        return Found(float(score), path) if score > best.score + self._goal.price * 2e-3 else best
+        return Found(float(score), path) if score > best.score + self._goal.price * 3e-3 else best
 
     def _starts(self) -> Iterator[_Partial]:
         table, rows = self._choices.table, self._choices.rows
@@ -120,72 +132,70 @@ class RuleSearch:
             yield _Partial(top, members)
 
     def _children(self, parent: _Partial) -> _Children:
-        members = parent.members
-        tests, some, every = self._choices.table.candidates(
-            parent.path, self._choices.rows[members]
+        path, members = parent
+        table, rows = self._choices.table, self._choices.rows[members]
+        candidates, some, every = table.candidates(path, rows, own_thresholds=False)
+        self._effort.work -= _WORK_PER_RULE + some.size * (
+            1 + sum(bool(t.binds) for t in path.tests)
         )
         # A test that every example passes is of use only for what it binds.
-        passed = some.any(axis=0)
-        useful = passed & (~every.all(axis=0) | np.array([bool(t.binds) for t in tests], np.bool_))
-        columns = np.flatnonzero(useful)
-        tests = tuple(tests[column] for column in columns.tolist())
-        some, every = some[:, columns], every[:, columns]
-        costs = np.array([test.cost for test in tests]) + cost_of(parent.path)
+        binds = np.array([bool(test.binds) for test in candidates], np.bool_)
+        useful = np.flatnonzero(some.any(axis=0) & (binds | ~every.all(axis=0)))
+        tests = [candidates[column] for column in useful.tolist()]
+        covers = np.hstack([some[:, useful], ~every[:, useful]])
+        costs = np.array([test.cost for test in tests]) + cost_of(path)
         price = self._goal.price * np.concatenate([costs, costs + _NEGATION_COST])
-        scores = self._scores(members, np.hstack([some, ~every]))
-        return _Children(parent, tests, some, every, *scores, price)
+        binding = np.concatenate([binds[useful], np.zeros(len(tests), np.bool_)])
+        return _Children(parent, tests, covers, binding, *self._scores(members, covers), price)
 
     def _scores(self, members: Ints, covers: Bools) -> tuple[Floats, Floats, Floats]:
-        """For each column: its gain, the most that narrowing it could gain, and its regret."""
+        """The gain, potential and regret of each column."""
         situation = self._choices.situation[members]
         firsts = np.flatnonzero(np.diff(situation, prepend=-1))
         own, size = situation[firsts], len(members)
-        summing = sparse.csr_array(
-            (
-                np.concatenate([np.ones(size), self._choices.regret[members], self._good[members]]),
-                np.tile(np.arange(size), 3),
-                np.concatenate([firsts, firsts + size, firsts + 2 * size, [3 * size]]),
-            ),
-            shape=(3 * len(own), size),
-        )
+        regrets, goods = self._choices.regret[members], self._good[members]
+        baseline, prize = self._goal.baseline[own], self._prize[own]
         result = np.zeros((3, covers.shape[1]))
+        if len(own) < size:
+            summing = sparse.csr_array(
+                (
+                    np.concatenate([np.ones(size), regrets, goods]),
+                    np.tile(np.arange(size), 3),
+                    np.concatenate([firsts, firsts + size, firsts + 2 * size, [3 * size]]),
+                ),
+                shape=(3 * len(own), size),
+            )
         step = max(1, _CHUNK // size)
         for start in range(0, covers.shape[1], step):
-            part = np.ascontiguousarray(covers[:, start : start + step], np.float64)
-            count, regret, good = (summing @ part).reshape(3, len(own), -1)
-            total = (regret / np.maximum(count, 1)).sum(axis=0)
-            gain = self._goal.baseline[own] @ np.minimum(count, 1) - self._goal.caution * total
-            result[:, start : start + step] = gain, self._prize[own] @ np.minimum(good, 1), total
-        return result[0], result[1], result[2]
+            part = covers[:, start : start + step].astype(np.float64, order="C")
+            if len(own) == size:
+                totals = np.array([baseline, prize * goods, regrets]) @ part
+            else:
+                count, regret, good = (summing @ part).reshape(3, len(own), -1)
+                covered = baseline @ np.minimum(count, 1)
+                regret /= np.maximum(count, 1, out=count)
+                totals = np.array([covered, prize @ np.minimum(good, 1, out=good), regret.sum(0)])
+            result[:, start : start + step] = totals
+        return result[0] - self._goal.caution * result[2], result[1], result[2]
 
-    def _signature(self, partial: _Partial) -> tuple[bytes, tuple[Test, ...]]:
-        return partial.members.tobytes(), tuple(test for test in partial.path.tests if test.binds)
-
-    def _next_beam(
-        self, families: list[_Children], to_beat: float, seen: set[tuple[bytes, tuple[Test, ...]]]
-    ) -> list[_Partial]:
-        if not families:
-            return []
+    def _next_beam(self, families: list[_Children], to_beat: float) -> list[_Partial]:
         owner = np.repeat(np.arange(len(families)), [len(family.price) for family in families])
         index = np.concatenate([np.arange(len(family.price)) for family in families])
         hope = np.concatenate([family.potential - family.price for family in families])
         regret = np.concatenate([family.regret for family in families])
-        binds = np.concatenate(
-            [[bool(t.binds) for t in f.tests] + [False] * len(f.tests) for f in families]
-        )
+        binds = np.concatenate([family.binds for family in families])
         alive = hope - self._goal.price > to_beat
         # New variables pay off only at the next test, so they get a share of their own.
-        lanes = [(s, alive & ~binds) for s in _STRICTNESS] + [(_STRICTNESS[0], alive & binds)]
+        lanes = [(s, alive & ~binds) for s in _STRICTNESS] + [(_STRICTNESS[0], alive & binds)] * 2
         beam = []
         for strictness, allowed in lanes:
             candidates = np.flatnonzero(allowed)
             promise = self._rounded(hope - strictness * regret)[candidates]
-            room = self._effort.width
+            room = self._effort.width if self._effort.work > 0 else 1
             for pick in candidates[np.argsort(-promise, kind="stable")[: 20 * room]].tolist():
                 child = families[owner[pick]].child(int(index[pick]))
-                signature = self._signature(child)
-                if signature not in seen and len(child.members):
-                    seen.add(signature)
+                if child.signature not in self._seen and len(child.members):
+                    self._seen.add(child.signature)
                     beam.append(child)
                     room -= 1
                     if not room:

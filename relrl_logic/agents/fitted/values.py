@@ -1,7 +1,7 @@
 """Fitted Q iteration on the graph of experience.
 
 A pair that was tried is backed up along its observed outcomes. One that was not takes the value
-of its leaf in the Q tree, less the leaf's spread, so that a guess does not outbid a known route.
+of its leaf in the Q tree, less twice the leaf's spread, so that a guess does not outbid a known route.
 """
 
 from typing import NamedTuple
@@ -15,6 +15,7 @@ from relrl_logic.trees.forest import Forest
 from relrl_logic.trees.induction import Limits, Variance, induce
 from relrl_logic.trees.tree import Node, Tree
 
+_CAUTION = 2.0
 _MOST_SWEEPS = 1000
 _MOST_FITTED = 20_000
 _IDLE_LIMITS = Limits(min_leaf=1, significance=0.01, max_leaves=32)
@@ -24,8 +25,10 @@ class Values(NamedTuple):
     forest: Forest
     q: Floats
     """A cautious value for each pair."""
-    doubt: Floats
-    """Roughly its standard error."""
+    hope: Floats
+    """Its value if what is untried turns out well."""
+    noise: Floats
+    """The variance that chance outcomes leave in both."""
 
 
 class Graph:
@@ -177,7 +180,7 @@ def fit_values(
     guesses = np.full(len(idle), worst)
     if previous is not None:
         fit = routed(experience, previous)
-        guesses = fit.per_pair([leaf.value - leaf.spread for leaf in fit.leaves])
+        guesses = fit.per_pair([leaf.value - _CAUTION * leaf.spread for leaf in fit.leaves])
     values = graph.solve(np.where(idle, -np.inf, guesses), sure * 0, sure, values)
     # Later tries say less, as they are often of the same few pairs.
     weights = np.sqrt(graph.tries) if graph.scatter(values).any() else sure
@@ -185,7 +188,7 @@ def fit_values(
         forest = fit_forest(experience, graph.tried, graph.targets(values), weights, limits)
         belief = _belief(graph, routed(experience, forest), values)
         prior = belief.mean[graph.tried]
-        low = np.where(idle, -np.inf, belief.mean - belief.spread)
+        low = np.where(idle, -np.inf, belief.mean - _CAUTION * belief.spread)
         before, values = values, graph.solve(low, prior, belief.trust, values)
         if abs(values - before).max() <= 1e-4 * np.ptp(values):
             break
@@ -200,7 +203,6 @@ def fit_values(
         q[graph.tried] = belief.trust * graph.targets(state_values) + (1 - belief.trust) * prior
         return q
 
-    q = q_of(low, values)
-    doubt = (q_of(high, hopes) - q) / 2
-    doubt[graph.tried] = np.sqrt(doubt[graph.tried] ** 2 + belief.noise)
-    return Values(forest, q, doubt)
+    noise = np.zeros(len(idle))
+    noise[graph.tried] = belief.noise
+    return Values(forest, q_of(low, values), q_of(high, hopes), noise)
