@@ -9,11 +9,13 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from relrl_logic.arrays import Bools, Floats, Ints
-from relrl_logic.logic.query import Path, Test
-from relrl_logic.logic.table import Table
+from relrl_logic.logic.query import Path, Test, joined
+from relrl_logic.logic.table import Matrix, Table
 from relrl_logic.logic.terms import Term
 from relrl_logic.trees import splits
 from relrl_logic.trees.tree import MAX_DEPTH, Node, Tree, tidy
+
+_PAIRS_PER_NODE = 2000
 
 
 class Criterion(Protocol):
@@ -86,6 +88,10 @@ class Limits:
     min_leaf: int = 2
     significance: float = 0.05
     max_leaves: int = 1000
+    gain_ratio: bool = False
+    """Ranks a node's tests by their gain over the entropy of the split."""
+    pairs: bool = False
+    """Where no single test helps, tries conjunctions of two."""
 
 
 class Grown(NamedTuple):
@@ -99,6 +105,12 @@ class _Place(NamedTuple):
     path: Path
     members: Ints
     depth: int
+
+
+class _Split(NamedTuple):
+    gain: float
+    test: Test
+    holds: Bools
 
 
 class _Induction:
@@ -141,24 +153,56 @@ class _Induction:
         least = self._limits.min_leaf
         if len(members) < 2 * least or not place.node.spread or place.depth >= MAX_DEPTH:
             return
-        tests, outcomes, _ = self._table.candidates(place.path, self._rows[members])
-        passed = outcomes.sum(axis=0)
+        matrix = self._table.candidates(place.path, self._rows[members])
+        split = self._best(members, matrix.tests, matrix.some)
+        if not self._significant(members, split):
+            split = self._best_pair(place, matrix) if self._limits.pairs else None
+        if split is not None:
+            entry = (-tidy(split.gain), next(self._order), place, split.test, split.holds)
+            heapq.heappush(self._queue, entry)
+
+    def _best(self, members: Ints, tests: Sequence[Test], outcomes: Bools) -> _Split | None:
+        least, passed = self._limits.min_leaf, outcomes.sum(axis=0)
         allowed = (passed >= least) & (len(members) - passed >= least)
-        gains = np.where(allowed, self._criterion.gains(members, outcomes), 0)
-        best = splits.best_test(gains, tests)
-        if (
-            best is None
-            or self._criterion.p_value(members, gains[best]) > self._limits.significance
-        ):
-            return
-        entry = (
-            -tidy(gains[best]),
-            next(self._order),
-            place,
-            tests[best],
-            outcomes[:, best].copy(),
-        )
-        heapq.heappush(self._queue, entry)
+        scores = gains = np.where(allowed, self._criterion.gains(members, outcomes), 0)
+        if self._limits.gain_ratio:
+            scores = splits.gain_ratio(gains, passed, len(members))
+        best = splits.best_test(scores, tests)
+        return None if best is None else _Split(gains[best], tests[best], outcomes[:, best].copy())
+
+    def _significant(self, members: Ints, split: _Split | None, tries: int = 1) -> bool:
+        if split is None:
+            return False
+        p_value = min(self._criterion.p_value(members, split.gain) * tries, 1)
+        return p_value <= self._limits.significance
+
+    def _best_pair(self, place: _Place, matrix: Matrix) -> _Split | None:
+        """The first test may only bind a variable, or be one half of an exclusive or."""
+        members, finalists, tries = place.members, [], 0
+        for first, holds in self._openings(matrix):
+            seconds = self._table.candidates(place.path.then(first), self._rows[members[holds]])
+            outcomes = np.zeros((len(members), len(seconds.tests)), np.bool_)
+            outcomes[holds] = seconds.some
+            tries += len(seconds.tests)
+            if split := self._best(members, seconds.tests, outcomes):
+                finalists.append(split._replace(test=joined([first, split.test])))
+            if tries >= _PAIRS_PER_NODE:
+                break
+        if not finalists:
+            return None
+        outcomes = np.column_stack([split.holds for split in finalists])
+        best = self._best(members, [split.test for split in finalists], outcomes)
+        # Among so many pairs some look good by chance, so Bonferroni's correction applies.
+        return best if self._significant(members, best, tries) else None
+
+    def _openings(self, matrix: Matrix) -> list[tuple[Test, Bools]]:
+        """The tests that bind a variable or narrow the examples in a new way, cheapest first."""
+        found: dict[object, tuple[Test, Bools]] = {}
+        columns = zip(matrix.tests, matrix.some.T, strict=True)
+        for test, holds in sorted(columns, key=lambda column: column[0].cost):
+            if holds.sum() >= self._limits.min_leaf and (test.binds or not holds.all()):
+                found.setdefault(test if test.binds else holds.tobytes(), (test, holds))
+        return list(found.values())
 
 
 def _merge_equal_leaves(node: Node, members: dict[Node, Ints]) -> None:

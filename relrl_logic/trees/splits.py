@@ -58,6 +58,16 @@ def information_gain(yes: Floats, no: Floats) -> Floats:
     return entropy(yes + no) - entropy(yes) - entropy(no)
 
 
+def gain_ratio(gains: Floats, passed: Floats, count: int) -> Floats:
+    """As in C4.5, only tests of at least average gain compete: a lopsided split is cheap."""
+    helpful = gains > 0
+    if not helpful.any():
+        return gains
+    competing = gains >= gains[helpful].mean() * (1 - _TIE)
+    information = entropy(np.array([passed, count - passed]))
+    return np.where(competing, gains / np.where(competing, information, 1), 0)
+
+
 def g_test(gain: float, classes: int) -> float:
     return float(special.chdtrc(max(classes - 1, 1), 2 * gain))
 
