@@ -1,0 +1,125 @@
+"""A Gymnasium environment as a relational world."""
+
+import reprlib
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+import gymnasium
+
+from relrl_logic import checks
+from relrl_logic.errors import RelRLError
+from relrl_logic.logic.terms import Atom, State, atom_text, plain, show
+from relrl_logic.worlds.protocol import RelationalEnv
+
+Actions = Sequence[Atom | str] | Mapping[Any, Any]
+
+
+def _environment(env: object) -> gymnasium.Env[Any, Any]:
+    if isinstance(env, str):
+        try:
+            return gymnasium.make(env)
+        except (gymnasium.error.Error, ImportError) as error:
+            raise RelRLError(f"Gymnasium cannot make {env!r}: {error}") from None
+    if not isinstance(env, gymnasium.Env):
+        raise RelRLError(f"expected a Gymnasium environment or its id, not {reprlib.repr(env)}")
+    return env
+
+
+def _action_table(actions: Actions | None, space: gymnasium.Space[Any]) -> dict[Atom, Any]:
+    if isinstance(actions, Mapping):
+        pairs = list(actions.items())
+    elif isinstance(space, gymnasium.spaces.Discrete):
+        numbers = range(int(space.start), int(space.start + space.n))
+        names = [("action", number) for number in numbers] if actions is None else actions
+        if isinstance(names, str | set | frozenset) or len(names) != len(numbers):
+            raise RelRLError(
+                f"the environment has {len(numbers)} actions: list an atom for each, in order, "
+                "or give a dict from atoms to some of them"
+            )
+        pairs = list(zip(names, numbers, strict=True))
+    else:
+        raise RelRLError(f"for the action space {space}, give a dict from atoms to its actions")
+    table = {}
+    for name, native in pairs:
+        atom = (name,) if isinstance(name, str) else name
+        atom_text(atom)
+        if atom in table:
+            raise RelRLError(f"the action {show(atom)} is named twice")
+        if not space.contains(native):
+            raise RelRLError(f"{show(atom)} stands for {native!r}, which is not in {space}")
+        table[atom] = native
+    return table
+
+
+class GymWorld(RelationalEnv):
+    """Rewards and time limits are the environment's own. See docs/gymnasium.md.
+
+    Args:
+        env: An environment, or an id for `gymnasium.make`.
+        atoms: Turns an observation into the atoms that hold.
+        actions: An atom or a name for each discrete action, or a dict from atoms to the
+            environment's actions. By default, `("action", 0)` and so on.
+        masked: Offers only the actions that `info["action_mask"]` allows.
+        success: Says from the last step's reward and `terminated` whether an episode succeeded.
+    """
+
+    def __init__(
+        self,
+        env: gymnasium.Env[Any, Any] | str,
+        atoms: Callable[[Any], Iterable[Atom]],
+        actions: Actions | None = None,
+        *,
+        masked: bool = False,
+        success: Callable[[float, bool], bool] | None = None,
+    ) -> None:
+        super().__init__()
+        if not callable(atoms):
+            raise RelRLError(f"atoms must be a function of an observation, not {atoms!r}")
+        self.env = _environment(env)
+        self._atoms = atoms
+        self._native = _action_table(actions, self.env.action_space)
+        self._masked = checks.flag("masked", masked)
+        self._success = success
+        self._offered: list[Atom] | None = None
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[State, dict[str, Any]]:
+        observation, info = self.env.reset(seed=seed, options=options)
+        return self._observed(observation, info), info
+
+    def actions(self) -> list[Atom]:
+        if self._offered is None:
+            raise RelRLError("call reset() on the world first")
+        return list(self._offered)
+
+    def step(self, action: Atom) -> tuple[State, float, bool, bool, dict[str, Any]]:
+        atom_text(action)
+        if action not in self.actions():
+            raise RelRLError(f"{show(action)} is not on offer in this state")
+        observation, reward, terminated, truncated, info = self.env.step(self._native[action])
+        if self._success is not None:
+            info = {**info, "is_success": bool(self._success(float(reward), bool(terminated)))}
+        state = self._observed(observation, info)
+        return state, float(reward), bool(terminated), bool(truncated), info
+
+    def render(self) -> Any:
+        return self.env.render()
+
+    def close(self) -> None:
+        self.env.close()
+
+    def _observed(self, observation: Any, info: dict[str, Any]) -> State:
+        self._offered = list(self._native)
+        if self._masked:
+            if "action_mask" not in info:
+                raise RelRLError('masked=True needs an environment that gives info["action_mask"]')
+            mask = info["action_mask"]
+            self._offered = [atom for atom, native in self._native.items() if mask[native]]
+        found = self._atoms(observation)
+        if not isinstance(found, Iterable):
+            raise RelRLError(f"the atoms function must return atoms, not {reprlib.repr(found)}")
+        atoms = list(found)
+        for atom in atoms:
+            atom_text(atom)
+        return frozenset(map(plain, atoms))
