@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from support import ROOT, relrl, swipl
 
-from relrl_logic import RelRLError
+from relrl_logic import RelRLError, RelRLWarning
 from relrl_logic.ace import fit
 from relrl_logic.trees.pruning import pessimistic_errors
 from relrl_logic.trees.splits import gain_ratio
@@ -48,6 +48,7 @@ def test_regression_in_model_form_finds_the_group_means():
     assert (result.correct, result.ignored) == (None, [])
 
 
+@pytest.mark.filterwarnings("ignore:.*no fact or rule")
 @given(st.lists(st.tuples(st.sets(st.sampled_from("abc")), st.booleans()), min_size=1, max_size=14))
 def test_the_first_test_has_the_highest_gain(tmp_path, rows):
     def entropy(part):
@@ -126,6 +127,13 @@ def test_settings_that_do_nothing_are_listed(tmp_path):
     assert result.ignored == ["heuristic(gain)", "f(X, 2)"]
 
 
+def test_a_lost_background_file_is_noticed(tmp_path):
+    for name in ("dishes.s", "dishes.kb"):
+        shutil.copy(EXAMPLES / name, tmp_path)
+    with pytest.warns(RelRLWarning, match="no fact or rule defines from_animal/1, meat/1"):
+        assert fit(tmp_path / "dishes.s").tests == 0
+
+
 GOOD = {"settings": "classes([pos, neg]).\nrmode(a).\n", "base": models("a. pos.", "neg.")}
 
 
@@ -133,6 +141,7 @@ GOOD = {"settings": "classes([pos, neg]).\nrmode(a).\n", "base": models("a. pos.
     ("changes", "message"),
     [
         ({"base": None}, "data.kb: No such file"),
+        ({"base": "\n"}, "data.kb is empty"),
         ({"settings": "rmode(a)."}, "data.s: nothing says what to predict"),
         ({"settings": "\npredict(p(-a, -b))."}, "data.s:2: predict/1 needs exactly one"),
         ({"settings": "classes([pos, neg]).\n\nrmode(b)."}, "data.s:3: unknown predicate b/0"),

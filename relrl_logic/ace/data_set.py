@@ -1,5 +1,6 @@
 """Reading NAME.s, NAME.kb and NAME.bg. Prolog translates them into a bias and states."""
 
+import warnings
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -7,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from relrl_logic.ace.settings import Setting
-from relrl_logic.errors import RelRLError
+from relrl_logic.errors import RelRLError, RelRLWarning
 from relrl_logic.files import StrPath, as_path, read_text
 from relrl_logic.logic import engine
 from relrl_logic.logic.bias import Bias
@@ -16,8 +17,8 @@ from relrl_logic.logic.packs import solutions
 from relrl_logic.logic.program import Program, Source
 from relrl_logic.logic.query import HOLE, Head, Test
 from relrl_logic.logic.table import Table
-from relrl_logic.logic.terms import Term, atom_from_json, from_json, quote
-from relrl_logic.logic.theory import Example, Theory
+from relrl_logic.logic.terms import Term, atom_from_json, from_json, indicator, predicate_of, quote
+from relrl_logic.logic.theory import Example, StoredState, Theory
 
 _MOST_EXAMPLES = 10**9
 
@@ -63,11 +64,21 @@ def read_data_set(path: StrPath) -> DataSet:
             f"{settings}: the knowledge base has no begin(model(...)), so the target needs a key, "
             "as in predict(p(+key, -class))"
         )
+    _warn_of_empty_predicates(settings, theory.bias, states)
     given = [
         Setting(f"{file}:{line}", text, *map(from_json, parts))
         for file, line, text, parts in options
     ]
     return DataSet(table, targets, roles, form, given)
+
+
+def _warn_of_empty_predicates(settings: Path, bias: Bias, states: list[StoredState]) -> None:
+    """A lost background file must not pass for a data set with nothing to learn."""
+    present = {predicate_of(fact) for state in states for fact in state.facts}
+    empty = [indicator(each.predicate) for each in bias.states if each.predicate not in present]
+    if empty:
+        message = f"{settings}: no fact or rule defines {', '.join(empty)}"
+        warnings.warn(message, RelRLWarning, stacklevel=4)
 
 
 def _translated(settings: Path) -> Any:
@@ -77,6 +88,8 @@ def _translated(settings: Path) -> Any:
     background, base = settings.with_suffix(".bg"), settings.with_suffix(".kb")
     sources.append(Source(str(background), read_text(background) if background.exists() else ""))
     sources.append(Source(str(base), read_text(base)))
+    if not sources[-1].text.strip():
+        raise RelRLError(f"{base} is empty: it should hold the examples")
     first, second, third = (_including(source) for source in sources)
     # In ACE's settings, the colon of `rmode(5: +X < 3)` binds more loosely than the test.
     text = f":- op(990, xfy, :). {first} :- op(200, xfy, :). ace_part. {second} ace_part. {third}"
