@@ -1,4 +1,4 @@
-:- module(relrl_world, [load_world/4, begin/4, step/6, optimal_steps/2]).
+:- module(relrl_world, [load_world/4, begin/4, step/6, optimal_steps/2, whole_state/2]).
 
 /** <module> Runs a world that is written in Prolog
 
@@ -250,3 +250,8 @@ view(Module, Id, [Facts, Actions]) :-
 optimal_steps(Module, Steps) :-
     resume(Module, _, _),
     ( ask(Module, optimal_steps(Found)) -> Steps = Found ; Steps = none ).
+
+%!  whole_state(+Module, -Reply) is det.
+
+whole_state(Module, term(Facts)) :-
+    resume(Module, _, Facts).

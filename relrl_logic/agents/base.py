@@ -2,6 +2,7 @@
 
 import json
 import math
+import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
@@ -20,6 +21,7 @@ from relrl_logic.logic.language import Language
 from relrl_logic.logic.program import Program
 from relrl_logic.logic.terms import Atom, State, indicator
 from relrl_logic.logic.theory import StoredState, Theory
+from relrl_logic.trees import graphs
 from relrl_logic.trees.clauses import counted
 from relrl_logic.trees.drawing import LeafLabel, draw
 from relrl_logic.trees.forest import action_heads, by_predicate
@@ -205,6 +207,18 @@ class Agent(ABC):
     def draw(self, *, values: bool = False) -> str:
         """The trees as text for the terminal."""
         return draw(*self.trees(values))
+
+    def to_dot(self, *, values: bool = False) -> str:
+        """The trees in Graphviz's language."""
+        return graphs.to_dot(*self.trees(values))
+
+    def to_svg(self, *, values: bool = False) -> str:
+        """The trees as a picture. This needs Graphviz's `dot`."""
+        return graphs.to_svg(*self.trees(values))
+
+    def _repr_svg_(self) -> str | None:
+        """For notebooks, which fall back on `repr` where there is no `dot`."""
+        return self.to_svg() if shutil.which("dot") else None
 
     @property
     def leaf_count(self) -> int:

@@ -1,5 +1,6 @@
 """The entry point."""
 
+import io
 import pkgutil
 import sys
 import warnings
@@ -26,6 +27,9 @@ def build_app() -> typer.Typer:
 
 def main() -> None:
     warnings.showwarning = lambda message, *_, **__: complain(str(message), "warning")
+    # Exported programs declare UTF-8, whatever the locale.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         build_app()(prog_name="relrl")
     except RelRLError as error:

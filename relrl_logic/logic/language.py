@@ -42,7 +42,7 @@ class Candidates:
 
 def _cost(literals: Sequence[Term], binds: Sequence[str], equalities: int) -> float:
     """Numbers, then named objects, are the least likely to carry over to larger worlds."""
-    cost = 1 + 0.25 * (len(literals) - 1) + 0.1 * len(binds) - 0.04 * equalities
+    cost = 1 + 0.15 * (len(literals) - 1) + 0.1 * len(binds) - 0.04 * equalities
     for literal in literals:
         for part in list(subterms(literal))[1:]:
             if isinstance(part, int | float):

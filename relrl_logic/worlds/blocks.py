@@ -10,6 +10,7 @@ from relrl_logic.errors import RelRLError
 from relrl_logic.logic.bias import shipped
 from relrl_logic.logic.terms import Atom, State
 from relrl_logic.worlds.prolog import PrologWorld
+from relrl_logic.worlds.rendering import towers_text
 
 GOALS = ("stack", "unstack", "on", "tower")
 MOST_BLOCKS = 1000
@@ -61,7 +62,7 @@ class BlocksWorld(PrologWorld):
         if towers and _solved(towers, goal, pair):
             raise RelRLError(f"the start {start!r} already meets the goal")
         if goal == "tower" and extra_steps is not None:
-            raise RelRLError('extra_steps needs optimal_steps, which the goal "tower" does not have')
+            raise RelRLError('extra_steps needs optimal_steps, which "tower" does not have')
         self._extra_steps = (
             None if extra_steps is None else checks.whole("extra_steps", extra_steps)
         )
@@ -91,6 +92,9 @@ class BlocksWorld(PrologWorld):
             self._steps_left -= 1
             truncated = self._steps_left <= 0 and not terminated
         return state, reward, terminated, truncated, info
+
+    def render(self) -> Any:
+        return towers_text(self.whole_state())
 
 
 def _block_names(size: int) -> list[str]:

@@ -21,6 +21,7 @@ from relrl_logic.logic.terms import (
     to_text,
 )
 from relrl_logic.worlds.protocol import RelationalEnv
+from relrl_logic.worlds.rendering import facts_text
 
 
 def _parameter_text(value: object) -> str:
@@ -94,6 +95,14 @@ class PrologWorld(RelationalEnv):
         self._on_offer()
         steps = self._ask("optimal_steps") if self._has_oracle else None
         return steps if isinstance(steps, int) else None
+
+    def whole_state(self) -> State:
+        """All the facts, including those that `observe/1` hides. No learner calls this."""
+        self._on_offer()
+        return frozenset(map(atom_from_json, self._ask("whole_state")[1:]))
+
+    def render(self) -> Any:
+        return facts_text(self.whole_state())
 
     def _on_offer(self) -> dict[Atom, None]:
         if self._offered is None:

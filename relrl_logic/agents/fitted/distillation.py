@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from relrl_logic.agents.fitted.labels import Labels
-from relrl_logic.agents.fitted.rule_search import Effort, Found, Goal, RuleSearch, cost_of
+from relrl_logic.agents.fitted.rule_search import Effort, Goal, RuleSearch, cost_of
 from relrl_logic.agents.policy import Rule
 from relrl_logic.arrays import Bools, Floats
 from relrl_logic.logic.query import Path
@@ -23,6 +23,8 @@ from relrl_logic.logic.query import Path
 MOST_RULES = 30
 
 _STANDARD_ERRORS = 2.0
+_SHARE = 0.03
+_RISK_COST = 2.0
 _TIE = 1e-5
 
 
@@ -39,25 +41,29 @@ class Distiller:
         self._labels, self._effort = labels, effort
         chance = labels.chance
         situations = chance.sum() ** 2 / (chance**2).sum()
-        self._share = min(0.25 / math.sqrt(situations), 0.025)
-        # Even with no regret left, a test must be worth a tenth of an ordinary situation.
-        self._floor = 0.1 * chance.sum() / situations / self._share
+        # While a list is short, even a good rule removes only a small share of the regret.
+        self._building_share = min(0.25 / math.sqrt(situations), _SHARE)
+        # With no regret left, a test must still be worth a tenth of an ordinary situation.
+        self._floor = 0.1 * chance.sum() / situations / _SHARE
         self._covers: dict[Path, _Cover] = {}
+        self._risks: dict[Path, float] = {}
         self._outcomes: dict[tuple[Path, ...], _Cover] = {}
 
     def run(self, previous: Sequence[Path], cautions: Sequence[float]) -> list[Rule]:
         """Mends the `previous` list, builds a new one for each caution, and keeps the best."""
-        lists = []
-        if previous or not cautions:
-            lists.append(self._pruned(self._extended(self._pruned(list(previous)), 4)))
-        for caution in cautions:
+        starts = [(self._pruned(list(previous)), 4.0, self._building_share)] if previous else []
+        starts += [([], caution, _SHARE) for caution in cautions]
+        if not previous:
+            starts.insert(0, ([], 8.0, self._building_share))
+        lists: list[list[Path]] = []
+        for rules, caution, share in starts:
             if not lists or self._effort.work > 0:
-                lists.append(self._pruned(self._extended([], caution)))
+                lists.append(self._pruned(self._extended(rules, caution, share)))
         best, *rivals = map(self._polished, sorted(lists, key=self._loss))
         for rival in rivals:
             simple, other = sorted((best, rival), key=self._cost)
             best = other if self._worth_it(simple, other) else simple
-        return list(self._with_support(best))
+        return list(self._with_support(self._tidied(best)))
 
     def _cover(self, path: Path) -> _Cover:
         if path not in self._covers:
@@ -91,17 +97,30 @@ class Distiller:
         return self._outcomes[key]
 
     def _cost(self, rules: Sequence[Path]) -> float:
-        return round(sum(map(cost_of, rules)), 6)
+        return round(sum(cost_of(rule) + _RISK_COST * self._risk(rule) for rule in rules), 6)
+
+    def _risk(self, rule: Path) -> float:
+        """Its regret wherever it applies, against that of chance.
+
+        A rule that is right only because earlier ones hide it is unlikely to carry over.
+        """
+        if rule not in self._risks:
+            cover = self._cover(rule)
+            chance = self._labels.chance[cover.applies].sum()
+            self._risks[rule] = round(float(cover.regret.sum() / chance), 4) if chance else 0.0
+        return self._risks[rule]
 
     def _regret(self, rules: Sequence[Path]) -> float:
         return float(self._outcome(rules).regret.sum() + self._floor)
 
-    def _loss(self, rules: Sequence[Path]) -> float:
-        return round(math.log(self._regret(rules)) + self._share * self._cost(rules), 8)
+    def _loss(self, rules: Sequence[Path], share: float = _SHARE) -> float:
+        return round(math.log(self._regret(rules)) + share * self._cost(rules), 8)
 
-    def _worth_it(self, simple: Sequence[Path], other: Sequence[Path]) -> bool:
+    def _worth_it(
+        self, simple: Sequence[Path], other: Sequence[Path], share: float = _SHARE
+    ) -> bool:
         """Whether the costlier list has a lower loss, and saves more than noise explains."""
-        if self._loss(other) > self._loss(simple) - _TIE:
+        if self._loss(other, share) > self._loss(simple, share) - _TIE:
             return False
         without, within = self._outcome(simple), self._outcome(other)
         saved = without.regret - within.regret
@@ -115,24 +134,29 @@ class Distiller:
         after: Sequence[Path],
         caution: float,
         incumbent: Sequence[Path] = (),
+        share: float = _SHARE,
     ) -> Path | None:
         """The best rule to put between two lists, if it beats the rule that is there now."""
         current, without = [*before, *incumbent, *after], [*before, *after]
-        price = self._share * self._regret(current)
+        price = share * self._regret(current)
         merit = self._regret(without) - self._regret(current) - price * self._cost(incumbent)
         baseline = np.where(self._outcome(before).applies, np.nan, self._outcome(after).regret)
         goal = Goal(baseline, caution, price)
         searches = [RuleSearch(each, goal, self._effort) for each in self._labels.choices.values()]
-        best: Found | None = None
+        best, to_beat = None, max(merit, 0)
         for search in sorted(searches, key=lambda search: -round(search.bound / price, 3)):
-            best = search.run(best.score if best else max(merit, 0)) or best
-        return best.path if best else None
+            for score, path in search.run(to_beat, price * _RISK_COST / 2):
+                if score > to_beat:
+                    score -= price * _RISK_COST * self._risk(path)
+                    if score > to_beat + 1e-3 * price:
+                        best, to_beat = path, score
+        return best
 
-    def _extended(self, rules: list[Path], caution: float) -> list[Path]:
+    def _extended(self, rules: list[Path], caution: float, share: float) -> list[Path]:
         """Adds rules at the end, the safest first, since later rules cannot undo their errors."""
         while len(rules) < MOST_RULES:
-            rule = self._search(rules, [], caution)
-            if rule is not None and self._worth_it(rules, [*rules, rule]):
+            rule = self._search(rules, [], caution, share=share)
+            if rule is not None and self._worth_it(rules, [*rules, rule], share):
                 rules = [*rules, rule]
             elif caution > 1:
                 caution = max(caution / 4, 1)
@@ -182,6 +206,13 @@ class Distiller:
     def _pruned(self, rules: list[Path]) -> list[Path]:
         while options := [s for s in self._simplifications(rules) if not self._worth_it(s, rules)]:
             rules = min(options, key=self._loss)
+        return rules
+
+    def _tidied(self, rules: list[Path]) -> list[Path]:
+        """Drops the tests that only lower a rule's risk: they change no choice for the better."""
+        for simpler in self._simplifications(rules):
+            if self._regret(simpler) <= self._regret(rules) * (1 + 1e-9):
+                return self._tidied(simpler)
         return rules
 
     def _with_support(self, rules: list[Path]) -> Iterator[Rule]:

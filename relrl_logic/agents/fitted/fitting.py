@@ -116,7 +116,7 @@ def distil(
     regrets = regrets_of(experience, values)
     work = min(_WORK + _WORK_PER_PAIR * len(graph.tried), _MOST_WORK) * (1 if thorough else 0.1)
     most_pairs = MOST_PAIRS if thorough else MOST_PAIRS // 3
-    cautions: tuple[float, ...] = (16, 3) if thorough else (8,)
+    cautions: tuple[float, ...] = (3, 12) if thorough else (4,)
     mended: set[int] = set()
     for _ in range(_MENDINGS if thorough else 2):
         labels = labels_of(experience, regrets, most_pairs, sorted(mended))

@@ -14,6 +14,8 @@ from relrl_logic.logic.query import Path, Test
 RULE_COST = 1.0
 """What a rule costs besides its tests."""
 
+FINALISTS = 10
+
 _NEGATION_COST = 0.05
 # An unfinished rule is judged by what it could still gain, less these multiples of its regret.
 _STRICTNESS = (0.3, 1.0, 4.0)
@@ -71,11 +73,12 @@ class _Children(NamedTuple):
     regret: Floats
     price: Floats
 
+    def path(self, index: int) -> Path:
+        path, test = self.parent.path, self.tests[index % len(self.tests)]
+        return path.then(test if index < len(self.tests) else test.negated(len(path.types)))
+
     def child(self, index: int) -> _Partial:
-        path, members = self.parent
-        test = self.tests[index % len(self.tests)]
-        test = test if index < len(self.tests) else test.negated(len(path.types))
-        return _Partial(path.then(test), members[self.covers[:, index]])
+        return _Partial(self.path(index), self.parent.members[self.covers[:, index]])
 
 
 class RuleSearch:
@@ -90,34 +93,38 @@ class RuleSearch:
         self.bound = float(self._prize.sum()) - goal.price * RULE_COST
         """No rule scores more."""
 
-    def run(self, to_beat: float) -> Found | None:
-        """The best rule, if its gain less its price is above `to_beat`."""
-        best = none = Found(to_beat, Path(self._choices.table.head))
-        if self.bound <= to_beat:
-            return None
+    def run(self, to_beat: float, margin: float) -> list[Found]:
+        """The best few rules whose gain less their price is within `margin` of the best."""
+        found: list[Found] = []
+        best, best_length = to_beat, 0
+        if self.bound <= to_beat - margin:
+            return found
         beam = list(self._starts())
         for start in beam:
-            gain = self._scores(start.members, np.ones((len(start.members), 1), np.bool_))[0][0]
-            best = self._better(best, gain - self._goal.price * cost_of(start.path), start.path)
+            gain = self._scores(start.members, np.ones((len(start.members), 1), np.bool_))[0]
+            net = self._rounded(gain - self._goal.price * cost_of(start.path))
+            found.append(Found(float(net[0]), start.path))
+            best = max(best, net[0])
             self._seen.add(start.signature)
         for length in range(1, self._effort.length + 1):
             families = [family for family in map(self._children, beam) if family.tests]
             for family in families:
                 net = self._rounded(family.gain - family.price)
-                index = int(net.argmax())
-                best = self._better(best, net[index], family.child(index).path)
-            if not families or length >= max(len(best.path.tests), 2) + _PATIENCE:
+                if net.max() > best:
+                    best, best_length = net.max(), length
+                close = np.flatnonzero(net > best - margin)
+                for index in close[np.argsort(-net[close], kind="stable")[:FINALISTS]].tolist():
+                    found.append(Found(float(net[index]), family.path(index)))
+            if not families or length >= max(best_length, 2) + _PATIENCE:
                 break
-            beam = self._next_beam(families, best.score)
-        return None if best is none else best
+            beam = self._next_beam(families, best)
+        found = [each for each in found if each.score > best - margin]
+        return sorted(found, key=lambda each: -each.score)[:FINALISTS]
 
     def _rounded(self, scores: Floats) -> Floats:
         """Ties must not be decided by rounding noise."""
         unit = self._goal.price * 2e-3
         return np.round(scores / unit) * unit
-
-    def _better(self, best: Found, score: float, path: Path) -> Found:
-        return Found(float(score), path) if score > best.score + self._goal.price * 3e-3 else best
 
     def _starts(self) -> Iterator[_Partial]:
         table, rows = self._choices.table, self._choices.rows

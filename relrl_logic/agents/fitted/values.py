@@ -1,7 +1,8 @@
 """Fitted Q iteration on the graph of experience.
 
 A pair that was tried is backed up along its observed outcomes. One that was not takes the value
-of its leaf in the Q tree, less twice the leaf's spread, so that a guess does not outbid a known route.
+of its leaf in the Q tree, less twice the leaf's spread, so that a guess does not outbid a known
+route.
 """
 
 from typing import NamedTuple
@@ -192,7 +193,7 @@ def fit_values(
         before, values = values, graph.solve(low, prior, belief.trust, values)
         if abs(values - before).max() <= 1e-4 * np.ptp(values):
             break
-    high = np.where(idle, -np.inf, belief.mean + belief.spread)
+    high = np.where(idle, -np.inf, belief.mean + _CAUTION * belief.spread)
     hopes = graph.solve(high, prior, belief.trust, values)
     staying = graph.stays >= 1
     idle_reward = graph.rewards[staying].mean() if staying.any() else 0.0

@@ -11,6 +11,8 @@ def command(
     agent: options.AgentFile,
     tree: Annotated[bool, typer.Option("--tree", help="Draw the tree that chooses.")] = False,
     q_tree: Annotated[bool, typer.Option("--q-tree", help="Draw the Q tree.")] = False,
+    dot: Annotated[bool, typer.Option("--dot", help="Print the tree for Graphviz.")] = False,
+    svg: Annotated[bool, typer.Option("--svg", help="Print the tree as SVG.")] = False,
     policy: Annotated[bool, typer.Option("--policy", help="Leave q_value/2 out.")] = False,
     bias: Annotated[bool, typer.Option("--bias", help="Print the agent's bias.")] = False,
     trust: options.Trust = False,
@@ -32,6 +34,8 @@ def command(
                 "bias": loaded.bias.text,
             }
         )
+    elif dot or svg:
+        say(loaded.to_svg(values=q_tree) if svg else loaded.to_dot(values=q_tree))
     elif tree or q_tree:
         say(loaded.draw(values=q_tree))
     else:
