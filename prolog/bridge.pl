@@ -58,9 +58,10 @@ complaint(Error, Answer) :-
 
 %!  configure(+StackBytes, -Reply) is det.
 %
-%   Sets the flags of the engine that serves requests.
+%   Sets the flags of a thread's engine, before its first request.
 
 configure(StackBytes, ok) :-
+    flag(relrl_engines, Engines, Engines + 1),
     set_prolog_flag(debug_on_error, false),
     set_prolog_flag(optimise, true),
     set_prolog_flag(stack_limit, StackBytes),

@@ -35,12 +35,19 @@ new_module(Module) :-
     add_note(Module, alive, true).
 
 %!  discard_module(+Module, -Reply) is det.
+%
+%   Another thread's tables may point into a module. Then its states go, but its rules stay.
 
 discard_module(Module, ok) :-
-    (   note(Module, alive, true)
-    ->  abolish_module_tables(Module),
+    (   \+ note(Module, alive, true)
+    ->  true
+    ;   note(Module, tabled, _),
+        flag(relrl_engines, Engines, Engines),
+        Engines > 1
+    ->  \+ Module:'$drop'(_),
+        drop_notes(Module, _)
+    ;   abolish_module_tables(Module),
         forall(note(Module, tabled, Indicator), untable(Module:Indicator)),
         drop_notes(Module, _),
         '$destroy_module'(Module)
-    ;   true
     ).

@@ -197,7 +197,15 @@ add_clause(Module, Indicator, Clause) :-
     (   carrier_head(Module, Indicator, _)
     ->  clause_parts(Clause, Head, Goals, Carried, Head1-Goals1),
         maplist(carried(Module, _Id), [Head|Goals], [Head1|Goals1]),
-        assertz(Module:Carried)
+        assert_clause(Module, Carried)
+    ;   assert_clause(Module, Clause)
+    ).
+
+% assertz/1 takes a guard only in the form that the compiler gives it.
+assert_clause(Module, Clause) :-
+    (   subsumes_term((_, _ => _), Clause)
+    ->  Clause = (Head, Guard => Body),
+        assertz(Module:'?=>'(Head, (Guard, !, Body)))
     ;   assertz(Module:Clause)
     ).
 

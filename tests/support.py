@@ -50,7 +50,18 @@ def swipl(folder, program, queries):
         "main :- set_stream(user_output, encoding(utf8)), forall(query(F, G, A), ask(F, G, A)).",
     ]
     (folder / "queries.pl").write_text("\n".join(lines) + "\n", encoding="utf-8")
-    command = ["swipl", "-f", "none", "-g", "main", "-t", "halt", "program.pl", "queries.pl"]
+    command = [
+        "swipl",
+        "--no-threads",
+        "-f",
+        "none",
+        "-g",
+        "main",
+        "-t",
+        "halt",
+        "program.pl",
+        "queries.pl",
+    ]
     done = subprocess.run(
         command, cwd=folder, capture_output=True, encoding="utf-8", stdin=subprocess.DEVNULL
     )

@@ -61,15 +61,31 @@ def _load_pyswip_core() -> Any:
     return core
 
 
+class _ThreadEngine:
+    """An engine knows its thread's C stack, so each thread has its own until it ends."""
+
+    def __init__(self, library: ctypes.CDLL) -> None:
+        self._library = library
+        self._owner = None
+        if library.PL_thread_self() < 0:
+            if library.PL_thread_attach_engine(None) < 0:
+                raise RelRLError("SWI-Prolog could not give this thread an engine")
+            self._owner = threading.get_ident()
+
+    def __del__(self) -> None:
+        if not sys.is_finalizing() and self._owner == threading.get_ident():
+            with lock:
+                self._library.PL_thread_destroy_engine()
+
+
 class _Bridge:
-    """A Prolog engine of our own, which any thread may borrow while it holds the lock."""
+    """Requests go through here one at a time, under the lock."""
 
     def __init__(self) -> None:
         core = _load_pyswip_core()
         self._library = ctypes.CDLL(core._lib._name)
         # c_bool reads the low byte, which is right for version 9's int and version 10's bool.
         declare = self._declare
-        self._set_engine = declare("PL_set_engine", c_int, c_void_p, POINTER(c_void_p))
         self._open_frame = declare("PL_open_foreign_frame", c_size_t)
         self._discard_frame = declare("PL_discard_foreign_frame", None, c_size_t)
         self._new_terms = declare("PL_new_term_refs", c_size_t, c_size_t)
@@ -82,6 +98,7 @@ class _Bridge:
         self._release = declare("PL_release_string_buffers_from_mark", None, c_size_t)
         self._predicate = declare("PL_predicate", c_void_p, c_char_p, c_int, c_char_p)
         self._string_type = core.PL_STRING | _REP_UTF8
+        self._threads = threading.local()
         self._start(core.SWI_HOME_DIR)
 
     def _declare(self, name: str, result: Any, *arguments: Any) -> Any:
@@ -97,7 +114,6 @@ class _Bridge:
         self._arguments = (c_char_p * (len(flags) + 1))(*map(os.fsencode, flags), None)
         if not self._declare("PL_initialise", c_bool, c_int, c_void_p)(len(flags), self._arguments):
             raise _missing("it did not start")
-        self._engine = self._declare("PL_create_engine", c_void_p, c_void_p)(None)
         self._require(
             f"current_prolog_flag(version, V), V >= {OLDEST_VERSION}", "this one is older"
         )
@@ -108,11 +124,8 @@ class _Bridge:
             "it could not load the package's Prolog files",
         )
         self._serve = self._predicate(b"serve", 2, b"relrl_bridge")
-        self.exchange(f"configure({STACK_BYTES})".encode())
 
     def _require(self, goal: str, cause: str) -> None:
-        previous = c_void_p()
-        self._set_engine(self._engine, byref(previous))
         frame = self._open_frame()
         try:
             terms, text = self._new_terms(2), goal.encode()
@@ -123,11 +136,12 @@ class _Bridge:
                 raise _missing(cause)
         finally:
             self._discard_frame(frame)
-            self._set_engine(previous, None)
 
     def exchange(self, request: bytes) -> bytes:
-        previous, mark, size, text = c_void_p(), c_size_t(), c_size_t(), c_void_p()
-        self._set_engine(self._engine, byref(previous))
+        if not hasattr(self._threads, "engine"):
+            self._threads.engine = _ThreadEngine(self._library)
+            self.exchange(f"configure({STACK_BYTES})".encode())
+        mark, size, text = c_size_t(), c_size_t(), c_void_p()
         frame = self._open_frame()
         self._mark(byref(mark))
         try:
@@ -142,7 +156,6 @@ class _Bridge:
         finally:
             self._release(mark)
             self._discard_frame(frame)
-            self._set_engine(previous, None)
 
 
 lock = threading.RLock()

@@ -18,7 +18,7 @@ from relrl_logic.agents.fitted.labels import Labels
 from relrl_logic.agents.fitted.rule_search import Effort, Goal, RuleSearch, cost_of
 from relrl_logic.agents.policy import Rule
 from relrl_logic.arrays import Bools, Floats
-from relrl_logic.logic.query import Path
+from relrl_logic.logic.query import Path, joined
 
 MOST_RULES = 30
 
@@ -215,7 +215,15 @@ class Distiller:
                 return self._tidied(simpler)
         return rules
 
+    def _merged(self, rule: Path) -> Path:
+        """`on(X, Y), p(Y), on(X, Z), q(Z)` loses a variable, if the data never needs two."""
+        for test in joined(rule.tests).mergers() if rule.tests else ():
+            narrower = Path(rule.head, (test,))
+            if all(map(np.array_equal, self._cover(narrower), self._cover(rule))):
+                return self._merged(narrower)
+        return rule
+
     def _with_support(self, rules: list[Path]) -> Iterator[Rule]:
         for position, rule in enumerate(rules):
             chooses = self._cover(rule).applies & ~self._outcome(rules[:position]).applies
-            yield Rule(rule, int(chooses.sum()))
+            yield Rule(self._merged(rule), int(chooses.sum()))

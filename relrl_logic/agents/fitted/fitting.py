@@ -9,7 +9,7 @@ import numpy as np
 from relrl_logic.agents.fitted.distillation import Distiller
 from relrl_logic.agents.fitted.experience import Experience
 from relrl_logic.agents.fitted.labels import MOST_PAIRS, labels_of, regrets_of
-from relrl_logic.agents.fitted.loops import looping_pairs
+from relrl_logic.agents.fitted.loops import futile_pairs, looping_pairs
 from relrl_logic.agents.fitted.rule_search import Effort
 from relrl_logic.agents.fitted.values import (
     Graph,
@@ -30,7 +30,7 @@ _WORK = 1e8
 _WORK_PER_PAIR = 1e5
 _MOST_WORK = 1.5e9
 _MENDINGS = 4
-_LAPS = 4
+_LAPS = 6
 
 
 @dataclass(frozen=True)
@@ -114,6 +114,7 @@ def distil(
     """Fits a policy to the values, starting from an older one, and mends the loops in it."""
     heads = [table.head for table in experience.tables.values()]
     regrets = regrets_of(experience, values)
+    regrets.likely[futile_pairs(graph, regrets.cautious)] *= _LAPS
     work = min(_WORK + _WORK_PER_PAIR * len(graph.tried), _MOST_WORK) * (1 if thorough else 0.1)
     most_pairs = MOST_PAIRS if thorough else MOST_PAIRS // 3
     cautions: tuple[float, ...] = (3, 12) if thorough else (4,)

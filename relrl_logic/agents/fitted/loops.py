@@ -10,7 +10,26 @@ from scipy.sparse import csgraph
 from relrl_logic.agents.fitted.experience import END, Experience
 from relrl_logic.agents.fitted.values import Graph, routed
 from relrl_logic.agents.policy import Policy
-from relrl_logic.arrays import Ints
+from relrl_logic.arrays import Floats, Ints
+
+
+def _successors(graph: Graph) -> Ints:
+    """For each pair, the one situation that it has always led to, or END."""
+    edges = graph.edges
+    successor = np.full(len(graph.owners), END)
+    successor[edges.pair] = edges.target
+    successor[np.bincount(edges.pair, minlength=len(successor)) > 1] = END
+    return successor
+
+
+def futile_pairs(graph: Graph, regret: Floats) -> Ints:
+    """The pairs that change nothing, or after which the only best thing is to undo them."""
+    successor = _successors(graph)
+    best = regret == 0
+    lowest = np.minimum.reduceat(np.where(best, successor, len(successor)), graph.starts)
+    highest = np.maximum.reduceat(np.where(best, successor, END), graph.starts)
+    onward = np.append(np.where(lowest == highest, lowest, END), END)[successor]
+    return np.flatnonzero(~best & ((successor == graph.owners) | (onward == graph.owners)))
 
 
 def looping_pairs(experience: Experience, graph: Graph, policy: Policy) -> Ints:
@@ -18,11 +37,9 @@ def looping_pairs(experience: Experience, graph: Graph, policy: Policy) -> Ints:
     fit = routed(experience, policy.forest)
     rank = fit.per_pair([leaf.value for leaf in fit.leaves])
     chosen = rank == np.minimum.reduceat(rank, graph.starts)[graph.owners]
-    edges = graph.edges
-    only_outcome = np.bincount(edges.pair, minlength=len(rank))[edges.pair] == 1
-    taken = chosen[edges.pair] & only_outcome & (edges.target != END)
-    pairs, targets = edges.pair[taken], edges.target[taken]
-    size = len(graph.starts)
-    moves = sparse.csr_array((np.ones(len(pairs)), (graph.owners[pairs], targets)), (size, size))
+    successor = _successors(graph)
+    pairs = np.flatnonzero(chosen & (successor != END))
+    sources, targets, size = graph.owners[pairs], successor[pairs], len(graph.starts)
+    moves = sparse.csr_array((np.ones(len(pairs)), (sources, targets)), (size, size))
     _, component = csgraph.connected_components(moves, connection="strong")
-    return np.sort(pairs[component[graph.owners[pairs]] == component[targets]])
+    return pairs[component[sources] == component[targets]]
