@@ -9,7 +9,7 @@ from support import ROOT, python
 from unified_planning.engines.sequential_simulator import UPSequentialSimulator
 from unified_planning.io import PDDLReader
 
-from relrl_logic import RelRLError
+from relrl_logic import Bias, FittedAgent, RelRLError, evaluate
 from relrl_logic.logic.bias import Signature
 from relrl_logic.worlds import PDDLWorld
 
@@ -186,6 +186,17 @@ def test_either_and_names_that_clash(tmp_path):
     assert world.actions() == [("assign", "c"), ("assign", "d")]
     assert world.action_signatures == (Signature("assign", ("pet",)),)
     assert state & {("type_cat", "c"), ("cat", "c")} == {("type_cat", "c")}
+
+
+@pytest.mark.filterwarnings("ignore::relrl_logic.RelRLWarning")
+def test_names_that_prolog_reserves_leave_a_domain_learnable(tmp_path):
+    renamed = [
+        re.sub(r"\bplace\b", "number", path.read_text()).replace("(:action ride", "(:action length")
+        for path in (DOMAIN, SMALL)
+    ]
+    world = PDDLWorld(*written(tmp_path, *renamed))
+    assert ("number", "mill") in world.reset()[0]
+    assert evaluate(FittedAgent(Bias.infer(world)).learn(world, 20), world, 1).mean_steps == 4
 
 
 def test_case_bom_and_line_ends_change_nothing(tmp_path):

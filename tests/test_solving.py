@@ -96,6 +96,11 @@ def test_chance_may_be_tried_again(tmp_path):
     assert max(len(run.actions) for run in runs) > 11
 
 
+def test_an_agent_for_another_domain_is_refused(blocks_bias):
+    with pytest.raises(RelRLError, match=r"domain\.pddl: the agent is for another domain.* move/2"):
+        solve(FittedAgent(blocks_bias), DOMAIN, SMALL)
+
+
 def test_a_folder_is_not_a_problem():
     with pytest.raises(RelRLError, match="is a folder"):
         solve(DITHERER, DOMAIN, COURIER / "train")

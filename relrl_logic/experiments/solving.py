@@ -8,7 +8,7 @@ from relrl_logic import checks
 from relrl_logic.errors import RelRLError
 from relrl_logic.experiments.evaluation import Actor
 from relrl_logic.files import StrPath, as_path
-from relrl_logic.logic.terms import Atom, State
+from relrl_logic.logic.terms import Atom, State, indicator
 
 MAX_STEPS = 10_000
 
@@ -78,6 +78,11 @@ def solve(
     if as_path(problem).is_dir():
         raise RelRLError(f"{problem} is a folder: solve takes one problem file")
     world = PDDLWorld(domain, problem)
+    if hasattr(agent, "bias"):
+        known = {signature.predicate for signature in agent.bias.actions}
+        if known.isdisjoint(signature.predicate for signature in world.action_signatures):
+            names = ", ".join(map(indicator, sorted(known)))
+            raise RelRLError(f"{domain}: the agent is for another domain, with the actions {names}")
     start, info = world.reset(seed=checks.whole("seed", seed))
     if hasattr(agent, "reset"):
         agent.reset()

@@ -23,9 +23,9 @@ _HEADINGS = ("east", "south", "west", "north")
 _DOOR_STATES = {number: name for name, number in STATE_TO_IDX.items()}
 # MiniGrid lists its other two actions, drop and done, as unused in DoorKey.
 _ACTIONS = {
-    ("forward",): Actions.forward,
-    ("turn", "left"): Actions.left,
-    ("turn", "right"): Actions.right,
+    ("go", "ahead"): Actions.forward,
+    ("go", "left"): Actions.left,
+    ("go", "right"): Actions.right,
     ("pickup",): Actions.pickup,
     ("toggle",): Actions.toggle,
 }

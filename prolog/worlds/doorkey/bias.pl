@@ -4,8 +4,7 @@ state(agent(x, y, heading)).
 state(at(thing, x, y)).         % the key, the door and the goal, unless carried or stood on
 state(door(status)).
 state(wall(x, y)).
-action(forward).
-action(turn(side)).
+action(go(side)).               % a step ahead, or a turn on the spot to the left or right
 action(pickup).
 action(toggle).
 
@@ -14,28 +13,38 @@ heading(south, 0, 1).
 heading(west, -1, 0).
 heading(north, 0, -1).
 
-% A square is so many steps ahead of the agent, and so many to its right.
-offset(X, Y, Ahead, Right) :-
+% A thing is so many squares ahead of the agent, and so many to its right.
+offset(Thing, Ahead, Right) :-
+    at(Thing, X, Y),
     agent(X0, Y0, Heading),
     heading(Heading, DX, DY),
     Ahead is (X - X0) * DX + (Y - Y0) * DY,
     Right is (Y - Y0) * DX - (X - X0) * DY.
 
 side(ahead, Ahead, _) :- Ahead > 0.
-side(behind, Ahead, _) :- Ahead < 0.
 side(right, _, Right) :- Right > 0.
 side(left, _, Right) :- Right < 0.
+side(behind, Ahead, _) :- Ahead < 0.
 
 % A thing may lie both ahead and to the left.
 type(lies(thing, side)).
-lies(Thing, Side) :- at(Thing, X, Y), offset(X, Y, Ahead, Right), side(Side, Ahead, Right).
+lies(Thing, Side) :- offset(Thing, Ahead, Right), side(Side, Ahead, Right).
+
+% Each thing is in one sector: ahead if it lies ahead at all, else to a side, else straight behind.
+type(sector(thing, side)).
+sector(Thing, Side) :- once(lies(Thing, First)), Side = First.
 
 type(facing(thing)).
-facing(Thing) :- front(X, Y), at(Thing, X, Y).
+facing(Thing) :- offset(Thing, 1, 0).
 
-facing_wall :- front(X, Y), wall(X, Y).
-
-front(X, Y) :- agent(X0, Y0, Heading), heading(Heading, DX, DY), X is X0 + DX, Y is Y0 + DY.
+% A step into a wall goes nowhere; a turn is always possible.
+type(blocked(side)).
+blocked(ahead) :-
+    agent(X0, Y0, Heading),
+    heading(Heading, DX, DY),
+    X is X0 + DX,
+    Y is Y0 + DY,
+    wall(X, Y).
 
 % The door is in a wall that runs from north to south. The doorway belongs to both rooms.
 type(same_room(thing)).
@@ -46,11 +55,11 @@ same_room(Thing) :-
 
 carrying_key :- \+ at(key, _, _).
 
-rmode(lies(#[key, door, goal], #[ahead, behind, left, right])).
+rmode(sector(#[key, door, goal], +Side)).
 rmode(lies(#[key, door, goal], +Side)).
 rmode(facing(#[key, door, goal])).
-rmode(facing_wall).
+rmode(blocked(+Side)).
 rmode(same_room(goal)).
 rmode(carrying_key).
 rmode(door(#[locked, closed, open])).
-rmode(+Side = left).
+rmode(+Side = #[ahead, left, right]).
