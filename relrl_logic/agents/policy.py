@@ -1,11 +1,13 @@
 """A policy tree in the form of a decision list: the first rule that some action satisfies wins."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from relrl_logic.agents.explanation import Explanation, explanation
+from relrl_logic.agents.shortlist import Shortlist
 from relrl_logic.logic.query import Head, Path, Test, joined
 from relrl_logic.logic.terms import Atom, predicate_of
 from relrl_logic.logic.theory import Example, StoredState, Theory
@@ -14,6 +16,7 @@ from relrl_logic.trees.clauses import ProgramText, counted
 from relrl_logic.trees.forest import Forest
 from relrl_logic.trees.tree import Node, Tree
 
+_MANY_ACTIONS = 200
 _FALLBACK = "best_action([Action|_], Action)."
 
 
@@ -43,7 +46,15 @@ class Policy:
         return [rule.path for rule in self.rules]
 
     def choose(self, state: StoredState, actions: Sequence[Atom]) -> int:
+        """The position of the first action that satisfies the earliest rule."""
+        if len(actions) > _MANY_ACTIONS:
+            return actions.index(self._shortlist.choose(state, actions))
         return int(self.forest.scores(state, actions).argmin())
+
+    @cached_property
+    def _shortlist(self) -> Shortlist:
+        heads = [tree.head for tree in self.forest.trees.values()]
+        return Shortlist(self._theory, heads, self.paths)
 
     def explain(self, state: StoredState, actions: Sequence[Atom], q: Forest) -> Explanation:
         positions = self.forest.scores(state, actions)

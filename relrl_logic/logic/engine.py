@@ -24,6 +24,7 @@ OLDEST_VERSION = 90000
 
 PROLOG_FOLDER = shipped_folder("prolog")
 
+_CORE = "pyswip.core"
 _INSTALL = {"darwin": "brew install swi-prolog", "win32": "winget install SWI-Prolog.SWI-Prolog"}
 _INTERNALS = re.compile(r"relrl_(?:theory|world)_\d+:")
 
@@ -40,23 +41,27 @@ def _missing(cause: str) -> RelRLError:
 
 def _load_pyswip_core() -> Any:
     """`import pyswip` would start Prolog with the user's init.pl, so its core is loaded alone."""
-    package = importlib.util.find_spec("pyswip")
-    if package is None or package.origin is None:
-        raise RelRLError("the Python package pyswip is not installed")
-    spec = importlib.util.spec_from_file_location(
-        "_relrl_pyswip_core", Path(package.origin).with_name("core.py")
-    )
-    assert spec is not None
-    assert spec.loader is not None
-    core = importlib.util.module_from_spec(spec)
-    python_exit = sys.exit
-    try:
-        spec.loader.exec_module(core)
-    except Exception as error:
-        raise _missing("it was not found") from error
-    finally:
-        sys.exit = python_exit
-    # Its exit hook can crash after an interrupted query, and the process is ending anyway.
+    if _CORE not in sys.modules:
+        package = importlib.util.find_spec("pyswip")
+        if package is None or package.origin is None:
+            raise RelRLError("the Python package pyswip is not installed")
+        spec = importlib.util.spec_from_file_location(
+            _CORE, Path(package.origin).with_name("core.py")
+        )
+        assert spec is not None
+        assert spec.loader is not None
+        module = importlib.util.module_from_spec(spec)
+        python_exit = sys.exit
+        try:
+            spec.loader.exec_module(module)
+        except Exception as error:
+            raise _missing("it was not found") from error
+        finally:
+            sys.exit = python_exit
+        # A later `import pyswip` shares this copy, and takes the name `core` with all the others.
+        sys.modules[_CORE] = vars(module)["core"] = module
+    core = sys.modules[_CORE]
+    # Its exit hook crashes once halt/1 is wrapped, and the process is ending anyway.
     atexit.unregister(core.cleanupProlog)
     return core
 
