@@ -7,13 +7,14 @@ that, and sends the job out again.
 import tempfile
 import threading
 import uuid
+import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
-from relrl_logic.errors import RelRLError
+from relrl_logic.errors import RelRLError, RelRLWarning
 from relrl_logic.experiments.folder import Task
 from relrl_logic.experiments.local import WORKER_DIED, Failure, Outcomes
 from relrl_logic.experiments.places import forget_modules
@@ -69,6 +70,9 @@ def on_cluster(tasks: Sequence[Task], interval: float, address: str) -> Outcomes
     contents = {path: read_bytes(path) for path in {p for task in tasks for p in task.files}}
     running: dict[str, Task] = {}
     with client:
+        if tasks and not client.nthreads():
+            message = f"the scheduler at {address} has no workers yet: waiting for them"
+            warnings.warn(message, RelRLWarning, stacklevel=2)
         futures = dask.as_completed(loop=client.loop)
 
         def send(task: Task, start: Record | None) -> None:
