@@ -31,6 +31,8 @@ class TGLimits:
     """The squared error that a leaf needs to split: for 0/1 targets, about its exceptions."""
     repeats: bool = False
     """Whether the F-test counts an example as often as its weight says."""
+    thrift: float = 0.0
+    """Among significant tests, each one's gain is divided by its cost to this power."""
 
 
 class _Tally:
@@ -147,11 +149,15 @@ class OnlineTree:
             & (reduction > resolution)
             & (error >= limits.min_error)
         )
-        best = splits.best_test(np.where(allowed, reduction, 0), tally.tests)
-        if best is None:
+        if not allowed.any():
             return False
-        size = both[WEIGHT if limits.repeats else COUNT, best]
-        if splits.f_test(reduction[best], error[best], size) > limits.significance:
+        size = both[WEIGHT if limits.repeats else COUNT]
+        significant = allowed & (splits.f_test(reduction, error, size) <= limits.significance)
+        gains = np.where(significant if limits.thrift else allowed, reduction, 0)
+        if limits.thrift:
+            gains /= np.array([test.cost for test in tally.tests]) ** limits.thrift
+        best = splits.best_test(gains, tally.tests)
+        if best is None or not significant[best]:
             return False
         if _depth(self.tree.root, leaf) >= MAX_DEPTH:
             return False

@@ -11,8 +11,9 @@ from relrl_logic import checks
 from relrl_logic.agents import qvalues
 from relrl_logic.agents.base import Agent, Transition
 from relrl_logic.agents.explanation import Explanation
+from relrl_logic.agents.fitted.curriculum import Curriculum
 from relrl_logic.agents.lookahead.fitted_values import FittedValues
-from relrl_logic.agents.lookahead.idling import Idling, Rewards, probe
+from relrl_logic.agents.lookahead.idling import Idling, Rewards
 from relrl_logic.agents.lookahead.imagination import Imagination
 from relrl_logic.agents.lookahead.incremental_values import IncrementalValues
 from relrl_logic.agents.lookahead.model import export
@@ -20,7 +21,7 @@ from relrl_logic.agents.lookahead.model.world_model import WorldModel
 from relrl_logic.agents.lookahead.search import Search, Valued
 from relrl_logic.agents.lookahead.settings import checked
 from relrl_logic.agents.lookahead.trust import Trust, errors_of
-from relrl_logic.agents.lookahead.values import Estimates, Menu, ValueLearner
+from relrl_logic.agents.lookahead.values import Estimates, Menu, Senses, ValueLearner
 from relrl_logic.agents.policy import Policy
 from relrl_logic.arrays import Floats
 from relrl_logic.interrupts import uninterrupted
@@ -31,6 +32,7 @@ from relrl_logic.trees.clauses import ProgramText
 from relrl_logic.trees.drawing import LeafLabel, value_label
 from relrl_logic.trees.forest import Forest, by_predicate
 from relrl_logic.trees.tree import Node, Tree
+from relrl_logic.worlds.protocol import World
 
 _FIRST_PROBING, _LAST_PROBING = 0.5, 0.05
 _PROBING_STEPS = {True: 300, False: 3000}
@@ -99,13 +101,15 @@ class LookaheadAgent(Agent):
         self.trust = Trust()
         self._network = self.model.network
         self._idling = Idling(self._network, self.gamma)
-        self._values: ValueLearner = (FittedValues if settings.refit else IncrementalValues)(
-            self.language,
-            self.gamma,
+        senses = Senses(
             self._survey,
             self._look_ahead,
             lambda: settings.temperature * self.progress.reward_scale,
+            self._idling.conditions,
         )
+        learner = FittedValues if settings.refit else IncrementalValues
+        self._values: ValueLearner = learner(self.language, self.gamma, senses)
+        self._curriculum = Curriculum()
         self._episode: list[Transition] = []
         self._surveyed: dict[StoredState, tuple[Menu, dict[Node, list[Atom]]]] = {}
 
@@ -137,8 +141,15 @@ class LookaheadAgent(Agent):
         return Search(imagination, self._idling, estimates.direct, self.settings).run(*menu, depth)
 
     def _look_ahead(self, menu: Menu, random: np.random.Generator) -> Floats:
+        if not (self.progress.lowest_reward or self.progress.highest_reward):
+            return np.zeros(len(menu.live))  # There is nothing to search for yet.
         depth = min(self.settings.explore_depth, self.depth)
         return self._search(menu, self._values.guide, depth, random).q
+
+    def _choose_task(self, world: World, random: np.random.Generator) -> object:
+        tasks = list(getattr(world, "tasks", list)())
+        self._task = self._curriculum.choose(tasks, random) if tasks else None
+        return None if self._task is None else tasks[self._task]
 
     def _begin_episode(self, random: np.random.Generator) -> None:
         self._episode, self._surveyed = [], {}
@@ -149,13 +160,11 @@ class LookaheadAgent(Agent):
     ) -> Atom:
         """Pruned actions are still tried now and then, or a wrong precondition would stay."""
         action = self._values.choose(self._survey(state, actions), random)
-        pruned = self._surveyed[state][1]
+        menu, pruned = self._surveyed[state]
         rate = _FIRST_PROBING / (1 + self.progress.steps / _PROBING_STEPS[self.settings.refit])
-        return (
-            probe(pruned, random)
-            if pruned and random.random() < max(rate, _LAST_PROBING)
-            else action
-        )
+        if pruned and random.random() < max(rate, _LAST_PROBING):
+            return self._idling.probe(menu, pruned, random)
+        return action
 
     def _record(self, step: Transition) -> None:
         self._episode.append(step)
@@ -170,6 +179,9 @@ class LookaheadAgent(Agent):
         with uninterrupted:
             self._surveyed = {}
             self.trust.add(errors)
+            if self._task is not None:
+                best = steps[-1].terminated and steps[-1].reward == self.progress.highest_reward
+                self._curriculum.record(self._task, best and self.progress.has_signal)
             for step in steps:
                 self._idling.observe(step)
         self._network.learn(forecasts, steps, random)
@@ -255,6 +267,7 @@ class LookaheadAgent(Agent):
         return {
             "model": self._network.to_json(),
             "values": self._values.to_json(),
+            "curriculum": asdict(self._curriculum),
             "trust": asdict(self.trust),
             "rewards": asdict(self._idling.rewards),
         }
@@ -262,5 +275,6 @@ class LookaheadAgent(Agent):
     def _restore(self, data: Any) -> None:
         self._network.restore(data["model"])
         self._values.restore(data["values"])
+        self._curriculum = Curriculum(**data["curriculum"])
         self.trust = Trust(**data["trust"])
         self._idling.rewards = Rewards(**data["rewards"])

@@ -1,7 +1,9 @@
-"""Saving examples, so that each state and atom is written once."""
+"""Saving examples, so that each state, offer and atom is written once."""
 
+from collections.abc import Sequence
 from typing import Any
 
+from relrl_logic.agents.base import Transition
 from relrl_logic.agents.saving import AtomIndex
 from relrl_logic.logic.terms import Atom, State
 from relrl_logic.logic.theory import StoredState, Theory
@@ -9,10 +11,12 @@ from relrl_logic.trees.forest import Frame
 
 
 class Archive:
-    def __init__(self, theory: Theory, data: Any = ((), ())) -> None:
+    def __init__(self, theory: Theory, data: Any = ((), (), ())) -> None:
         self.atoms = AtomIndex(data[0])
         self._states = [theory.store(self.atoms.state(numbers)) for numbers in data[1]]
+        self._offers = [self.atoms.listed(numbers) for numbers in data[2]]
         self._numbers: dict[State, int] = {}
+        self._offer_numbers: dict[tuple[Atom, ...], int] = {}
 
     def of_state(self, state: StoredState) -> int:
         return self._numbers.setdefault(state.facts, len(self._numbers))
@@ -26,7 +30,24 @@ class Archive:
     def example(self, numbers: list[int]) -> tuple[Frame, Atom]:
         return tuple(map(self.state, numbers[1:])), self.atoms.atoms[numbers[0]]
 
+    def of_offer(self, actions: Sequence[Atom]) -> int:
+        return self._offer_numbers.setdefault(tuple(actions), len(self._offer_numbers))
+
+    def offer(self, number: int) -> list[Atom]:
+        return self._offers[number]
+
+    def of_step(self, step: Transition) -> list[Any]:
+        example = self.of_example((step.state, step.next_state), step.action)
+        offers = self.of_offer(step.actions), self.of_offer(step.next_actions)
+        return [example, *offers, step.reward, step.terminated]
+
+    def step(self, data: list[Any]) -> Transition:
+        (state, following), action = self.example(data[0])
+        offer, onward = map(self.offer, data[1:3])
+        return Transition(state, offer, action, float(data[3]), following, onward, bool(data[4]))
+
     def to_json(self) -> Any:
         """Call it last, when everything has its number."""
         states = [self.atoms.of_state(facts) for facts in self._numbers]
-        return [self.atoms.atoms, states]
+        offers = [self.atoms.numbers(actions) for actions in self._offer_numbers]
+        return [self.atoms.atoms, states, offers]

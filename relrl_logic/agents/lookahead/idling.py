@@ -7,6 +7,8 @@ import numpy as np
 
 from relrl_logic.agents.base import Transition
 from relrl_logic.agents.lookahead.model.network import Network
+from relrl_logic.agents.lookahead.model.relations import Query
+from relrl_logic.agents.lookahead.values import Menu
 from relrl_logic.logic.terms import Atom
 from relrl_logic.logic.theory import StoredState
 from relrl_logic.trees.clauses import ProgramText
@@ -16,6 +18,7 @@ LEAST_CHANGE = 0.02
 """An action that is less likely than this to change anything is idle."""
 
 _LONGEST_WAIT = 1000
+_MOST_EXAMINED = 32
 
 
 @dataclass
@@ -51,6 +54,12 @@ class Idling:
         """Of waiting for ever."""
         return (self.rewards.best_idle or 0.0) / max(1 - self._gamma, 1 / _LONGEST_WAIT)
 
+    def conditions(self) -> str:
+        """The tests that decide what is pruned."""
+        trees = [part.precondition.tree for part in self._network.parts.values()]
+        nodes = [node for tree in trees for node, _ in tree.nodes()] if self.prunes else []
+        return " ".join(n.test.text if n.test else str(n.value < LEAST_CHANGE) for n in nodes)
+
     def live(self, state: StoredState, actions: Sequence[Atom]) -> list[Atom]:
         """The actions that are not pruned; or all, if none would be left."""
         return self.sorted_out(state, actions)[0]
@@ -69,6 +78,25 @@ class Idling:
             else:
                 live.append(action)
         return (live, pruned) if live else (list(actions), {})
+
+    def probe(
+        self, menu: Menu, pruned: dict[Node, list[Atom]], random: np.random.Generator
+    ) -> Atom:
+        """A pruned action to try all the same: one that the effect trees dispute, if any.
+
+        Otherwise the leaves with the least evidence are tried most.
+        """
+        groups = list(pruned.values())
+        if not self._network.dependencies:
+            scene = self._network.scene(menu.state, menu.offer)
+            actions = [action for group in groups for action in group]
+            some = random.permutation(len(actions))[:_MOST_EXAMINED].tolist()
+            for forecast in self._network.forecasts([Query(scene, actions[n]) for n in some]):
+                if any(abs(p - (a in scene.facts)) > 0.5 for a, p in forecast.effects.items()):
+                    return forecast.query.action
+        weights = np.array([(leaf.support + 1) ** -0.5 for leaf in pruned])
+        group = groups[random.choice(len(groups), p=weights / weights.sum())]
+        return group[random.integers(len(group))]
 
     def add_pruning(self, program: ProgramText) -> None:
         """A first clause for best_action/2."""
@@ -95,10 +123,3 @@ class Idling:
             f"    Q = {self.value:.10f}".rstrip("0")
             + "0."
         )
-
-
-def probe(pruned: dict[Node, list[Atom]], random: np.random.Generator) -> Atom:
-    """A pruned action to try all the same. The leaves with the least evidence are tried most."""
-    weights = np.array([(leaf.support + 1) ** -0.5 for leaf in pruned])
-    group = list(pruned.values())[random.choice(len(pruned), p=weights / weights.sum())]
-    return group[random.integers(len(group))]

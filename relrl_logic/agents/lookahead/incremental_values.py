@@ -1,7 +1,7 @@
 """The paper's values: Q-learning with TG, on steps and their next states."""
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,16 +9,15 @@ import numpy as np
 from relrl_logic.agents.base import Transition
 from relrl_logic.agents.fitted.distillation import Distiller
 from relrl_logic.agents.fitted.experience import Experience
-from relrl_logic.agents.fitted.labels import labels_of
+from relrl_logic.agents.fitted.labels import labels_of, regrets_of
 from relrl_logic.agents.fitted.rule_search import Effort
 from relrl_logic.agents.fitted.values import Values, fit_forest
 from relrl_logic.agents.lookahead.archive import Archive
 from relrl_logic.agents.lookahead.values import (
     Distilled,
     Estimates,
-    LookAhead,
     Menu,
-    Survey,
+    Senses,
     ValueLearner,
 )
 from relrl_logic.agents.policy import Policy
@@ -32,21 +31,15 @@ from relrl_logic.trees.tg import OnlineForest, TGLimits
 
 _LIMITS = TGLimits(memory=50)
 _MOST_DISTILLED = 200
+_WORK = 5e7
 
 
 class IncrementalValues(ValueLearner):
     """Keeps only a few recent states, on which the policy is distilled from the lookahead."""
 
-    def __init__(
-        self,
-        language: Language,
-        gamma: float,
-        survey: Survey,
-        look_ahead: LookAhead,
-        temperature: Callable[[], float],
-    ) -> None:
-        self._language, self._gamma, self._temperature = language, gamma, temperature
-        self._survey, self._look_ahead = survey, look_ahead
+    def __init__(self, language: Language, gamma: float, senses: Senses) -> None:
+        self._language, self._gamma = language, gamma
+        self._survey, self._look_ahead, self._temperature, _ = senses
         bias = language.theory.bias
         self._heads = action_heads(bias)
         self._direct = OnlineForest.start(language, self._heads, _LIMITS)
@@ -101,13 +94,15 @@ class IncrementalValues(ValueLearner):
                 values.update(zip(pairs, self._look_ahead(menu, random).tolist(), strict=True))
         q = np.array([values[pair] for pair in range(len(values))])
         forest = fit_forest(experience, np.arange(len(q)), q, np.ones(len(q)), Limits(2, 0.01, 48))
-        labels = labels_of(experience, Values(forest, q, np.zeros(len(q))))
-        rules = Distiller(labels, Effort(1, 6)).run([], (8,)) if len(labels.chance) else []
+        labels = labels_of(
+            experience, regrets_of(experience, Values(forest, q, q, np.zeros(len(q))))
+        )
+        rules = Distiller(labels, Effort(1, 6, _WORK)).run([], (8,)) if len(labels.chance) else []
         return Distilled(Policy(theory, self._heads, rules), forest)
 
     def to_json(self) -> Any:
         archive = Archive(self._language.theory)
-        recent = [[archive.of_state(s), archive.atoms.numbers(offer)] for s, offer in self._recent]
+        recent = [[archive.of_state(s), archive.of_offer(offer)] for s, offer in self._recent]
         return [self._direct.to_json(), self._triple.to_json(), recent, archive.to_json()]
 
     def restore(self, data: Any) -> None:
@@ -115,4 +110,4 @@ class IncrementalValues(ValueLearner):
             OnlineForest.restore(self._language, _LIMITS, forest) for forest in data[:2]
         )
         archive = Archive(self._language.theory, data[3])
-        self._recent.extend((archive.state(n), archive.atoms.listed(offer)) for n, offer in data[2])
+        self._recent.extend((archive.state(n), archive.offer(offer)) for n, offer in data[2])

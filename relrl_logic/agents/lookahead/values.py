@@ -34,9 +34,15 @@ class Menu(NamedTuple):
     live: Sequence[Atom]
 
 
-Survey = Callable[[StoredState, Sequence[Atom]], Menu]
-LookAhead = Callable[[Menu, np.random.Generator], Floats]
-"""The values of the live actions, as searched while learning."""
+class Senses(NamedTuple):
+    """What the agent does for its learner of values."""
+
+    survey: Callable[[StoredState, Sequence[Atom]], Menu]
+    look_ahead: Callable[[Menu, np.random.Generator], Floats]
+    """The values of the live actions, as searched while learning."""
+    temperature: Callable[[], float]
+    pruning: Callable[[], str]
+    """A text that changes whenever the pruned actions do."""
 
 
 class ValueLearner(ABC):

@@ -26,7 +26,8 @@ MOST_EXAMPLES = 10_000
 MOST_NAMES = 24
 
 _WELL_SUPPORTED = 60
-_TG_LIMITS = TGLimits(min_samples=20, significance=0.001, min_side=1, min_error=3.0, repeats=True)
+# A split is for ever, so it waits for a second exception, and plain tests are much preferred.
+_TG_LIMITS = TGLimits(min_samples=10, min_side=1, min_error=1.4, repeats=True, thrift=20)
 
 
 class Case(NamedTuple):

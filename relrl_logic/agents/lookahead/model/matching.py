@@ -5,15 +5,13 @@ unbound. Other tests are left out, so the answer may hold too much but never too
 """
 
 import itertools
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from relrl_logic.agents.lookahead.model.objects import Domain
 from relrl_logic.logic.query import LOCAL, VARIABLE, Path, joined, variable
 from relrl_logic.logic.terms import Atom, Predicate, Term, predicate_of
 from relrl_logic.logic.theory import StoredState
-
-_Bindings = dict[Term, Term]
 
 
 class Scene:
@@ -39,69 +37,79 @@ def _is_variable(term: Term) -> bool:
     return isinstance(term, tuple) and term[0] in (VARIABLE, LOCAL)
 
 
-class Pattern:
-    """The first `width` of the head's arguments are sought, and the others are given."""
+class _Step(NamedTuple):
+    """One literal. A solution is a tuple of values, to which each step appends."""
 
-    def __init__(self, path: Path, width: int, facts: Sequence[Predicate]) -> None:
-        self._types = path.head.types[:width]
-        self._sought = [variable(number) for number in range(width)]
-        self._given = [variable(number) for number in range(width, len(path.head.types))]
-        waiting: list[Any] = [
-            literal
-            for literal in joined(path.tests).literals
-            if isinstance(literal, tuple)
-            and (literal[0] == "=" or predicate_of(literal) in facts)
-            and all(_is_variable(part) or not isinstance(part, tuple) for part in literal[1:])
-        ]
-        self._literals: list[Atom] = []
-        bound = set(self._given)
-        while step := self._next(waiting, bound):
-            self._literals.append(step)
-            waiting.remove(step)
-            bound.update(step[1:])
-        self._free = [place for place, own in enumerate(self._sought) if own not in bound]
+    predicate: Predicate
+    known: tuple[tuple[int, int], ...]
+    """Places in the fact, each with the slot of the solution that it must equal."""
+    new: tuple[int, ...]
+    """The places whose values are appended."""
 
-    def _next(self, waiting: list[Atom], bound: set[Term]) -> Atom | None:
-        """The literal that is most tied down, as long as something is still sought."""
-        if bound.issuperset(self._sought):
-            return None
 
-        def known(literal: Atom) -> int:
-            return sum(part in bound or not _is_variable(part) for part in literal[1:])
+class Pattern(NamedTuple):
+    """A solution starts with the given arguments and the constants."""
 
-        usable = [x for x in waiting if known(x) < len(x) - 1 and (x[0] != "=" or known(x))]
-        return max(usable, key=lambda x: (x[0] == "=", known(x)), default=None)
+    constants: tuple[Term, ...]
+    steps: tuple[_Step, ...]
+    sought: tuple[int | str, ...]
+    """For each argument, its slot; or its type, if any object of that will do."""
 
     def breadth(self, domain: Domain) -> int:
         """How many atoms each solution stands for."""
-        return domain.size([self._types[place] for place in self._free])
+        free = [kind for kind in self.sought if isinstance(kind, str)]
+        return domain.size(free) if free else 1
 
-    def arguments(self, scene: Scene, given: Sequence[Term]) -> Iterator[tuple[Term, ...]]:
-        solutions = [dict(zip(self._given, given, strict=True))]
-        for literal in self._literals:
-            solutions = [new for old in solutions for new in _extended(old, literal, scene)]
-        for found in solutions:
-            yield from itertools.product(
-                *[
-                    (found[own],) if own in found else scene.domain.of(kind)
-                    for own, kind in zip(self._sought, self._types, strict=True)
-                ]
+    def arguments(self, scene: Scene, given: Atom) -> list[tuple[Term, ...]]:
+        solutions = [given + self.constants]
+        for predicate, known, new in self.steps:
+            place, slot = known[0] if known else (0, 0)
+            extended = []
+            for values in solutions:
+                for fact in scene.lookup(predicate, place, place and values[slot]):
+                    if len(known) < 2 or all(fact[p] == values[s] for p, s in known):
+                        extended.append(values + tuple([fact[p] for p in new]))
+            solutions = extended
+        return [
+            arguments
+            for values in solutions
+            for arguments in itertools.product(
+                *[scene.domain.of(x) if isinstance(x, str) else (values[x],) for x in self.sought]
             )
+        ]
 
 
-def _extended(bindings: _Bindings, literal: Atom, scene: Scene) -> Iterator[_Bindings]:
-    parts = literal[1:]
-    values = [bindings.get(part) if isinstance(part, tuple) else part for part in parts]
-    place, value = next(((n, v) for n, v in enumerate(values, 1) if v is not None), (0, None))
-    facts: list[Atom]
-    if literal[0] == "=":
-        facts = [("=", value, value)]
-    else:
-        facts = scene.lookup((literal[0], len(parts)), place, value)
-    for fact in facts:
-        new = dict(bindings)
-        for part, actual in zip(parts, fact[1:], strict=True):
-            if (new.setdefault(part, actual) if isinstance(part, tuple) else part) != actual:
-                break
+def pattern_of(path: Path, width: int, facts: Sequence[Predicate]) -> Pattern:
+    """The first `width` of the head's arguments are sought, and the others are given."""
+    waiting: list[Any] = [
+        literal
+        for literal in joined(path.tests).literals
+        if isinstance(literal, tuple)
+        and (literal[0] == "=" or predicate_of(literal) in facts)
+        and all(_is_variable(part) or not isinstance(part, tuple) for part in literal[1:])
+    ]
+    sought = [variable(number) for number in range(width)]
+    constants = list(dict.fromkeys(p for x in waiting for p in x[1:] if not _is_variable(p)))
+    given = [variable(number) for number in range(width, len(path.head.types))]
+    slots = {term: slot for slot, term in enumerate(given + constants)}
+    size, steps = len(slots), []
+
+    def tied(literal: Atom) -> int:
+        return sum(part in slots for part in literal[1:])
+
+    while not all(own in slots for own in sought):
+        usable = [x for x in waiting if tied(x) < len(x) - 1 and (x[0] != "=" or tied(x))]
+        if not usable:
+            break
+        literal = max(usable, key=lambda x: (x[0] == "=", tied(x)))
+        places = list(enumerate(literal[1:], start=1))
+        known = tuple((place, slots[part]) for place, part in places if part in slots)
+        new = {part: place for place, part in places if part not in slots}
+        if literal[0] == "=":
+            slots.update(dict.fromkeys(new, known[0][1]))
         else:
-            yield new
+            slots.update(zip(new, itertools.count(size)))
+            size += len(new)
+            steps.append(_Step(predicate_of(literal), known, tuple(new.values())))
+    kinds = tuple(slots.get(own, kind) for own, kind in zip(sought, path.head.types, strict=False))
+    return Pattern(tuple(constants), tuple(steps), kinds)

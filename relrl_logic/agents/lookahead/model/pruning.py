@@ -8,14 +8,17 @@ from scipy import special
 from relrl_logic.arrays import Bools, Floats, Ints
 from relrl_logic.logic.table import Table
 from relrl_logic.trees.induction import Criterion, Entropy, Limits, Variance, induce
+from relrl_logic.trees.splits import information_gain
 from relrl_logic.trees.tree import Node
 
 MOST_LEAVES = 64
 
 _LIMITS = Limits(min_leaf=1, significance=0.05, max_leaves=MOST_LEAVES)
 _MOST_CLASSES = 8
+_MOST_PAIRED = 200
 # In nats. Most leaves of a model are certain, so one counterexample can pay for a test.
 _TEST = 5.0
+_PAIR = 14.0
 _CERTAIN_LEAF = 0.8
 _UNCERTAIN_LEAF = 2.3
 
@@ -27,7 +30,7 @@ class Evidence:
         self.targets, self._counts = targets, counts
         self._means = Variance(targets, weights)
         values, self._classes = np.unique(targets, return_inverse=True)
-        self._discrete = len(values) <= _MOST_CLASSES
+        self._discrete, self._binary = len(values) <= _MOST_CLASSES, len(values) == 2
         self._splits: Criterion = (
             Entropy(targets.tolist(), counts) if self._discrete else Variance(targets, counts)
         )
@@ -39,7 +42,27 @@ class Evidence:
         return node
 
     def gains(self, members: Ints, outcomes: Bools) -> Floats:
-        return self._splits.gains(members, outcomes)
+        """Where no test helps alone, as with an exclusive or, each is judged with a second."""
+        gains = self._splits.gains(members, outcomes)
+        if self._binary and gains.max(initial=0) < _TEST and self.length(members) > _PAIR:
+            _, firsts = np.unique(np.packbits(outcomes, axis=0), axis=1, return_index=True)
+            if 0 < len(firsts) <= _MOST_PAIRED:
+                paired = self._paired_gains(members, outcomes[:, firsts])
+                gains[firsts] += np.where(paired > _PAIR, paired, 0)
+        return gains
+
+    def _paired_gains(self, members: Ints, outcomes: Bools) -> Floats:
+        """For each test, the gain of the best second test on the better of its sides."""
+        passes = outcomes.astype(np.float64)
+        counts = self._counts[members] * (self._classes[members] == [[0], [1]])
+        alone = counts @ passes
+        both = np.array([(passes.T * own) @ passes for own in counts])
+        rest = (counts.sum(axis=1, keepdims=True) - alone)[:, :, None]
+        second_only = alone[:, None, :] - both
+        under_yes = information_gain(both, alone[:, :, None] - both)
+        under_no = information_gain(second_only, rest - second_only)
+        best: Floats = np.maximum(under_yes, under_no).max(axis=1)
+        return best
 
     def p_value(self, members: Ints, gain: float) -> float:
         return self._splits.p_value(members, gain)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from relrl_logic.agents.lookahead.model.learners import Learner
-from relrl_logic.agents.lookahead.model.matching import Pattern, Scene
+from relrl_logic.agents.lookahead.model.matching import Pattern, Scene, pattern_of
 from relrl_logic.errors import RelRLError
 from relrl_logic.logic.bias import Signature
 from relrl_logic.logic.query import Path, Test, variable
@@ -47,12 +47,12 @@ class Relation:
             tree, width = self.learner.tree, len(self.signature.types)
             facts = [signature.predicate for signature in tree.theory.bias.states]
             above = (holds_now(self.signature),) if self.usual else ()
-            self._patterns = [
-                Pattern(Path(tree.head, (*path.tests, *above)), width, facts)
+            patterns = [
+                pattern_of(Path(tree.head, (*path.tests, *above)), width, facts)
                 for leaf, path in zip(tree.leaves, tree.paths, strict=True)
                 if leaf.value != self.usual
             ]
-            self._version = self.learner.version
+            self._patterns, self._version = list(dict.fromkeys(patterns)), self.learner.version
         return self._patterns
 
     def unusual(
