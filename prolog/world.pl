@@ -19,7 +19,7 @@ The module holds two states at most: the current one, and during a step the one 
 load_world(Module, Parameters, Sources, Reply) :-
     load_program(Module, Sources, [], install_world(Module, Parameters), Reply).
 
-install_world(Module, Given, Items, [Signatures, Actions, Oracle, Random]) :-
+install_world(Module, Given, Items, [Signatures, Actions, Subtypes, Oracle, Random]) :-
     partition(is_declaration, Items, Declarations, Rules),
     findall(Name/Arity-Place,
             ( member(item(state(Spec), _, Place), Declarations),
@@ -34,6 +34,7 @@ install_world(Module, Given, Items, [Signatures, Actions, Oracle, Random]) :-
     run_directives(Module),
     findall(Parts, ( member(item(state(Typed), _, _), Declarations), typed(Typed, Parts) ), Signatures),
     findall(Parts, ( member(item(action(Typed), _, _), Declarations), typed(Typed, Parts) ), Actions),
+    findall([Narrow, Wide], member(item(subtype(Narrow, Wide), _, _), Declarations), Subtypes),
     truth(defines(Module, optimal_steps/1), Oracle),
     truth(draws_while_stepping(Module), Random).
 

@@ -1,7 +1,130 @@
-from agent_checks import AgentChecks
+import itertools
 
-from relrl_logic import FittedAgent
+import numpy as np
+import pytest
+import zoo
+from agent_checks import AgentChecks
+from hypothesis import given
+from hypothesis import strategies as st
+from support import choice_query, swipl
+
+from relrl_logic import Bias, FittedAgent, evaluate
+from relrl_logic.agents.fitted.symmetry import Symmetry
+from relrl_logic.worlds import BlocksWorld
 
 
 class TestFittedAgent(AgentChecks):
     agent_class = FittedAgent
+
+
+@pytest.mark.parametrize(("goal", "episodes"), [("stack", 60), ("unstack", 60), ("on", 200)])
+def test_a_short_policy_carries_over_to_a_large_world(goal, episodes, blocks_bias, tmp_path):
+    agent = FittedAgent(blocks_bias, seed=20).learn(BlocksWorld((3, 4, 5), goal), episodes)
+    assert agent.leaf_count <= 4
+    assert evaluate(agent, BlocksWorld(25, goal), episodes=10).optimal_rate == 1
+
+    # With this many moves on offer, `act` shortlists them by their arguments.
+    crowded = BlocksWorld(20, goal, moves="all")
+    offers = [(crowded.reset(seed=seed)[0], crowded.actions()) for seed in range(6)]
+    expected = [str(offer.index(agent.act(state, offer))) for state, offer in offers]
+    assert swipl(tmp_path, agent.to_prolog(), [choice_query(*each) for each in offers]) == expected
+
+
+@pytest.mark.parametrize(
+    ("small", "large", "episodes"),
+    [
+        (zoo.Corridor(), zoo.Corridor((20,)), 60),
+        (zoo.Corridor(slip=0.2), zoo.Corridor((20,)), 150),
+        (zoo.Fruit(), zoo.Fruit((2, 9)), 300),
+        (zoo.Parcels(), zoo.Parcels(), 200),
+        (zoo.Auction(), zoo.Auction((10,)), 200),
+        (zoo.Machines(), zoo.Machines((3, 10)), 15),
+        (zoo.Bridges(), zoo.Bridges((6,)), 150),
+        (zoo.Lights(failure=0.3), zoo.Lights((12,)), 80),
+    ],
+    ids=lambda value: type(value).__name__,
+)
+def test_copes_with_other_kinds_of_world(small, large, episodes):
+    agent = FittedAgent(Bias.from_text(small.bias), seed=20).learn(small, episodes)
+    assert zoo.share_of_best_choices(agent, large, episodes=40) >= 0.95
+
+
+def test_q_values_are_the_discounted_returns(tmp_path):
+    world = zoo.Corridor((4,))
+    bias = Bias.from_text(world.bias + "rmode((next(+X, Z), next(Z, +Y))). rmode(next(-X, +Y)).")
+    agent = FittedAgent(bias, gamma=0.5).learn(world, 60)
+    world.size, world.at, world.exit = 4, 1, 2
+    queries = [(world.facts(), f"q_value({name}, Answer)") for name in ("right", "wait")]
+    assert list(map(float, swipl(tmp_path, agent.to_prolog(), queries))) == [-1, -1.5]
+
+
+def test_the_program_reads_as_a_person_would_write_it(blocks_bias):
+    agent = FittedAgent(blocks_bias).learn(BlocksWorld(4, "unstack"), 30)
+    program = agent.to_prolog(values=False)
+    assert "best_action(Actions, move(Block, floor)) :-\n" in program
+    assert "% 3 situations\n" in program
+    assert "above" not in program
+
+
+def test_says_when_no_test_separates_the_values():
+    agent = FittedAgent(Bias.from_text("state(on(b, b)). state(clear(b)). action(move(b, b))."))
+    agent.learn(BlocksWorld(3, "stack"), 20)
+    assert "no test separates the values" in agent.diagnosis()
+    assert "Nothing was learned" in agent.to_prolog()
+
+
+class Ladder(zoo.Lights):
+    """Only a curriculum reaches the larger tasks: chance alone does not light 14 lamps."""
+
+    def __init__(self):
+        super().__init__()
+        self.asked = []
+
+    def tasks(self):
+        return [2, 3, 4, 14]
+
+    def reset(self, seed=None, options=None):
+        self.sizes = (options["task"],)
+        self.asked.append(options["task"])
+        return super().reset(seed)
+
+
+def test_tasks_come_smallest_first():
+    world = Ladder()
+    FittedAgent(Bias.from_text(world.bias)).learn(world, 60)
+    assert list(dict.fromkeys(world.asked)) == world.tasks()
+
+
+GRAPH_BIAS = "state(edge(n, n)). state(tag(n, t)). action(go(n, n)). "
+nodes = st.sampled_from("abcd")
+graphs = st.frozensets(st.tuples(st.just("edge"), nodes, nodes), max_size=6)
+
+
+def renamed(atoms, names):
+    return [(name, *(names["abcd".index(x)] for x in arguments)) for name, *arguments in atoms]
+
+
+@given(graphs, st.permutations("abcd"))
+def test_keys_are_equal_just_where_a_renaming_makes_pairs_equal(state, names):
+    symmetry = Symmetry(Bias.from_text(GRAPH_BIAS))
+    actions = [("go", x, y) for x in "abcd" for y in "abcd"]
+    key, action_keys = symmetry.keys(state, actions)
+    assert symmetry.keys(frozenset(renamed(state, names)), renamed(actions, names)) == (
+        key,
+        action_keys,
+    )
+    automorphisms = [p for p in itertools.permutations("abcd") if set(renamed(state, p)) == state]
+    orbits = [min(renamed([action], p)[0] for p in automorphisms) for action in actions]
+    assert np.array_equal(
+        *(np.array([[a == b for a in x] for b in x]) for x in (orbits, action_keys))
+    )
+
+
+@pytest.mark.parametrize(
+    ("mode", "merged"),
+    [("", True), ("rmode(tag(+X, #)).", False), ("rmode(tag(+X, red)).", False)],
+)
+def test_names_that_tests_can_see_are_kept_apart(mode, merged):
+    symmetry = Symmetry(Bias.from_text(GRAPH_BIAS + mode))
+    red, blue = (symmetry.keys({("tag", "a", hue)}, [("go", "a", "a")]) for hue in ("red", "blue"))
+    assert (red == blue) == merged

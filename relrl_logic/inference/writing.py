@@ -18,7 +18,7 @@ _HEADER = """\
 % A bias inferred by relrl-logic from the world's signature and from sampled states.
 % It is an ordinary bias file: delete what does not matter, and add what you know."""
 
-_MOST_DISTANCES = 6
+_MOST_DISTANCES = 8
 _MOST_ROWS = 5000
 
 

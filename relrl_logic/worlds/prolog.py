@@ -51,12 +51,13 @@ class PrologWorld(RelationalEnv):
         self._load()
 
     def _load(self) -> None:
-        self._module, (states, actions, oracle, random) = self._program.load(
+        self._module, (states, actions, subtypes, oracle, random) = self._program.load(
             "world",
             lambda module, text: f"relrl_world:load_world({module},{self._parameters},{text})",
         )
         self.state_signatures = tuple(Signature(name, tuple(types)) for name, *types in states)
         self.action_signatures = tuple(Signature(name, tuple(types)) for name, *types in actions)
+        self.subtypes = tuple((narrow, wide) for narrow, wide in subtypes)
         self._has_oracle = bool(oracle)
         self._draws_while_stepping = bool(random)
         self._ids = itertools.count()

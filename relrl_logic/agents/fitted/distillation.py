@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from relrl_logic.agents.fitted.labels import Labels
-from relrl_logic.agents.fitted.rule_search import Effort, Goal, RuleSearch, cost_of
+from relrl_logic.agents.fitted.rule_search import Effort, Found, Goal, RuleSearch, cost_of
 from relrl_logic.agents.policy import Rule
 from relrl_logic.arrays import Bools, Floats
 from relrl_logic.logic.query import Path, joined
@@ -24,6 +24,9 @@ MOST_RULES = 30
 
 _STANDARD_ERRORS = 2.0
 _SHARE = 0.03
+_NEGLIGIBLE = 0.03
+_MISFIT = 4
+_MOST_MISFIT = 0.2
 _RISK_COST = 2.0
 _TIE = 1e-5
 
@@ -43,8 +46,8 @@ class Distiller:
         situations = chance.sum() ** 2 / (chance**2).sum()
         # While a list is short, even a good rule removes only a small share of the regret.
         self._building_share = min(0.25 / math.sqrt(situations), _SHARE)
-        # With no regret left, a test must still be worth a tenth of an ordinary situation.
-        self._floor = 0.1 * chance.sum() / situations / _SHARE
+        # Regret below this is hardly worth a test, even if it is all that is left.
+        self._floor = chance.sum() * max(1 / situations, _NEGLIGIBLE)
         self._covers: dict[Path, _Cover] = {}
         self._risks: dict[Path, float] = {}
         self._outcomes: dict[tuple[Path, ...], _Cover] = {}
@@ -55,10 +58,14 @@ class Distiller:
         starts += [([], caution, _SHARE) for caution in cautions]
         if not previous:
             starts.insert(0, ([], 8.0, self._building_share))
-        lists: list[list[Path]] = []
-        for rules, caution, share in starts:
-            if not lists or self._effort.work > 0:
-                lists.append(self._pruned(self._extended(rules, caution, share)))
+        first = self._extended(*starts[0])
+        # Where no list fits, small gains are quirks of small problems, and not worth a rule.
+        unexplained = self._outcome(first).regret.sum()
+        self._floor += min(_MISFIT * unexplained, _MOST_MISFIT * self._labels.chance.sum())
+        lists = [self._pruned(first)]
+        lists += [
+            self._pruned(self._extended(*start)) for start in starts[1:] if self._effort.work > 0
+        ]
         best, *rivals = map(self._polished, sorted(lists, key=self._loss))
         for rival in rivals:
             simple, other = sorted((best, rival), key=self._cost)
@@ -144,13 +151,27 @@ class Distiller:
         goal = Goal(baseline, caution, price)
         searches = [RuleSearch(each, goal, self._effort) for each in self._labels.choices.values()]
         best, to_beat = None, max(merit, 0)
-        for search in sorted(searches, key=lambda search: -round(search.bound / price, 3)):
-            for score, path in search.run(to_beat, price * _RISK_COST / 2):
+        # Where few situations are left, many rules tie, and a wider form of a known one is safest.
+        searches.sort(key=lambda search: -round(search.bound / price, 3))
+        for search in [None, *searches]:
+            found = (
+                search.run(to_beat, price * _RISK_COST / 2)
+                if search
+                else self._wider(without, goal)
+            )
+            for score, path in found:
                 if score > to_beat:
                     score -= price * _RISK_COST * self._risk(path)
                     if score > to_beat + 1e-3 * price:
                         best, to_beat = path, score
         return best
+
+    def _wider(self, rules: Sequence[Path], goal: Goal) -> Iterator[Found]:
+        for rule in rules:
+            for path in filter(None, map(rule.without, range(len(rule.tests)))):
+                cover = self._cover(path)
+                gain = np.nansum((goal.baseline - goal.caution * cover.regret)[cover.applies])
+                yield Found(float(gain) - goal.price * cost_of(path), path)
 
     def _extended(self, rules: list[Path], caution: float, share: float) -> list[Path]:
         """Adds rules at the end, the safest first, since later rules cannot undo their errors."""

@@ -14,6 +14,7 @@ from relrl_logic.agents.fitted.rule_search import Effort
 from relrl_logic.agents.fitted.values import (
     Graph,
     Values,
+    fit_forest,
     fit_idleness,
     fit_values,
     is_idle,
@@ -99,7 +100,12 @@ def refit(
         s.first_pair + int(values.q[s.pairs.start : s.pairs.stop].argmax())
         for s in experience.situations
     ]
-    return Knowledge(int(np.sum(graph.tries)), values.forest, idleness, policy, best)
+    forest = values.forest
+    if thorough and not values.noise.any():
+        # With no chance in the world, every difference in value is real.
+        targets, exact = values.q[graph.tried], Limits(1, 1.0, settings.max_q_leaves)
+        forest = fit_forest(experience, graph.tried, targets, np.ones_like(targets), exact)
+    return Knowledge(int(np.sum(graph.tries)), forest, idleness, policy, best)
 
 
 def distil(
@@ -114,7 +120,10 @@ def distil(
     """Fits a policy to the values, starting from an older one, and mends the loops in it."""
     heads = [table.head for table in experience.tables.values()]
     regrets = regrets_of(experience, values)
-    regrets.likely[futile_pairs(graph, regrets.cautious)] *= _LAPS
+    # A move that failed a few times by chance only looks like a loop.
+    clear = regrets.cautious**2 > 9 * values.noise
+    futile = futile_pairs(graph, regrets.cautious)
+    regrets.weigh(futile[clear[futile]], _LAPS)
     work = min(_WORK + _WORK_PER_PAIR * len(graph.tried), _MOST_WORK) * (1 if thorough else 0.1)
     most_pairs = MOST_PAIRS if thorough else MOST_PAIRS // 3
     cautions: tuple[float, ...] = (3, 12) if thorough else (4,)
@@ -127,10 +136,11 @@ def distil(
         rules = Distiller(labels, effort).run(policy.paths, cautions)
         policy = Policy(experience.theory, heads, rules)
         looping = looping_pairs(experience, graph, policy)
-        looping = looping[regrets.cautious[looping] > 0]
+        looping = looping[clear[looping]]
         if not len(looping):
             break
-        regrets.likely[looping] = _LAPS * np.maximum(regrets.likely, regrets.cautious / 2)[looping]
+        regrets.likely[looping] = np.maximum(regrets.likely, regrets.cautious / 2)[looping]
+        regrets.weigh(looping, _LAPS)
         mended.update(graph.owners[looping].tolist())
         work, cautions = work / 3, ()
     return policy

@@ -45,6 +45,10 @@ class Regrets(NamedTuple):
     cautious: Floats
     """Going by the routes that are known."""
 
+    def weigh(self, pairs: Ints, factor: float) -> None:
+        self.likely[pairs] *= factor
+        self.variance[pairs] *= factor**2
+
 
 def regrets_of(experience: Experience, values: Values) -> Regrets:
     """A regret counts in full if it stays whether the untried turns out badly or well."""
@@ -59,7 +63,12 @@ def regrets_of(experience: Experience, values: Values) -> Regrets:
     noise = values.noise + np.maximum.reduceat(values.noise * (cautious == 0), starts)[owners]
     sure *= sure**2 / (sure**2 + noise + 1e-300)
     likely = sure + _DOUBTFUL_SHARE * (cautious - sure)
-    return Regrets(likely, values.noise + (likely - sure) ** 2, cautious)
+    variance = values.noise + (likely - sure) ** 2
+    if values.noise.any():
+        # Under chance, the situations that were met most are the best known.
+        weight = np.sqrt(np.maximum(np.add.reduceat(experience.tries, starts), 1))[owners]
+        likely, variance = weight * likely, weight**2 * variance
+    return Regrets(likely, variance, cautious)
 
 
 def labels_of(

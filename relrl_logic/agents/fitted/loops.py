@@ -37,6 +37,8 @@ def looping_pairs(experience: Experience, graph: Graph, policy: Policy) -> Ints:
     fit = routed(experience, policy.forest)
     rank = fit.per_pair([leaf.value for leaf in fit.leaves])
     chosen = rank == np.minimum.reduceat(rank, graph.starts)[graph.owners]
+    # With no rule, the first action is taken. All of them would tie much of the graph together.
+    chosen &= (rank < len(policy.rules)) | (np.arange(len(rank)) == graph.starts[graph.owners])
     successor = _successors(graph)
     pairs = np.flatnonzero(chosen & (successor != END))
     sources, targets, size = graph.owners[pairs], successor[pairs], len(graph.starts)

@@ -5,6 +5,7 @@ of its leaf in the Q tree, less twice the leaf's spread, so that a guess does no
 route.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -183,8 +184,12 @@ def fit_values(
         fit = routed(experience, previous)
         guesses = fit.per_pair([leaf.value - _CAUTION * leaf.spread for leaf in fit.leaves])
     values = graph.solve(np.where(idle, -np.inf, guesses), sure * 0, sure, values)
-    # Later tries say less, as they are often of the same few pairs.
-    weights = np.sqrt(graph.tries) if graph.scatter(values).any() else sure
+    weights = sure
+    if graph.scatter(values).any():
+        # Among hundreds of candidate tests, some always fit the noise.
+        limits = replace(limits, significance=limits.significance / 30)
+        # Later tries say less, as they are often of the same few pairs.
+        weights = np.sqrt(graph.tries)
     for _ in range(rounds):
         forest = fit_forest(experience, graph.tried, graph.targets(values), weights, limits)
         belief = _belief(graph, routed(experience, forest), values)

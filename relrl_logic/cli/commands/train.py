@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from relrl_logic.agents.base import Agent
 
 _EPISODES = 200
+_EPISODES_WITH_TASKS = 1000
 _INTERRUPTED = 130
 
 
@@ -36,7 +37,9 @@ def command(
             "--set", metavar="NAME=VALUE", help="An option of the agent, as in gamma=0.9."
         ),
     ] = None,
-    episodes: Annotated[int | None, typer.Option(help=f"Default: {_EPISODES}.")] = None,
+    episodes: Annotated[
+        int | None, typer.Option(help=f"Default: {_EPISODES}; {_EPISODES_WITH_TASKS} for PDDL.")
+    ] = None,
     steps: Annotated[int | None, typer.Option(help="Train for steps instead of episodes.")] = None,
     max_steps: Annotated[int | None, typer.Option(help="Cut episodes off here.")] = None,
     seed: Annotated[int | None, typer.Option(help="Default: 0.")] = None,
@@ -59,7 +62,7 @@ def command(
     target = _writable(out or resume or _unused_name())
     limits = {} if max_steps is None else {"max_steps": max_steps}
     if episodes is None and steps is None:
-        episodes = _EPISODES
+        episodes = _EPISODES_WITH_TASKS if hasattr(environment, "tasks") else _EPISODES
     began, before = time.perf_counter(), learner.progress.steps
     try:
         running.train(learner, environment, episodes, steps, **limits)
