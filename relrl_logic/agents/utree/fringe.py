@@ -1,0 +1,141 @@
+"""The search for a utile distinction tree at a node, shallowest first."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from relrl_logic.agents.utree.distinctions import Distinctions
+from relrl_logic.agents.utree.judging import Fringe, Judge, Place
+from relrl_logic.agents.utree.outcomes import steps_back
+from relrl_logic.agents.utree.restructuring import branch
+from relrl_logic.arrays import Bools, Floats, Ints
+from relrl_logic.logic.query import Test
+from relrl_logic.trees.tree import Node
+
+FEWEST_INSTANCES = 16
+"""With fewer, no Kolmogorov-Smirnov test reaches the usual levels."""
+
+_SHORTLIST = 3
+_FEWEST_ON_A_SIDE = 5
+_MOST_CROSSED = 512
+_MOST_CELLS = 2**25
+
+
+def handicap(test: Test) -> float:
+    """Among tests of about equal merit, the simple and recent one is likeliest to carry over."""
+    return 1 + 0.1 * (test.cost - 1) + 0.1 * (steps_back(test) != {0})
+
+
+class FringeSearch:
+    def __init__(self, judge: Judge, distinctions: Distinctions) -> None:
+        self._judge, self._distinctions = judge, distinctions
+
+    def best(self, place: Place, hints: Sequence[Test], deepest: int) -> Node | None:
+        """A utile fringe, or None. `hints` are tried along with the sampled tests."""
+        place = Place(place.path, place.members[self._judge.relevant(place.members)])
+        if len(place.members) < FEWEST_INSTANCES or not self._judge.has_variety(place.members):
+            return None
+        tests, outcomes = self.columns(place, hints)
+        found = self._judge.pick(place, self.shortlist(place, tests, outcomes))
+        for depth in range(2, deepest + 1):
+            if found is None:
+                fringes = self._chained(place, depth) + self._crossed(place, tests, outcomes, depth)
+                found = self._judge.pick(place, sorted(fringes, key=lambda fringe: -fringe.merit))
+        return found
+
+    def columns(self, place: Place, hints: Sequence[Test] = ()) -> tuple[list[Test], Bools]:
+        """The sampled tests and the hints that tell some of the instances from others."""
+        sampled = self._distinctions.single(place.path, self._judge.rows[place.members])
+        known = set(sampled)
+        extra = [t for t in hints if t not in known and self._distinctions.allows(place.path, t)]
+        return self._varying(place, sampled, list(dict.fromkeys(extra)))
+
+    def _varying(self, place: Place, *groups: Sequence[Test]) -> tuple[list[Test], Bools]:
+        rows = self._judge.rows[place.members]
+        tests: list[Test] = []
+        parts = [np.zeros((len(rows), 0), np.bool_)]
+        width = max(1, _MOST_CELLS // len(rows))
+        for group in groups:
+            for start in range(0, len(group), width):
+                some = group[start : start + width]
+                ordered, outcomes = self._judge.outcomes.matrix(place.path, some, rows)
+                varying = np.flatnonzero(outcomes.any(axis=0) & ~outcomes.all(axis=0))
+                tests += [ordered[column] for column in varying.tolist()]
+                parts.append(outcomes.take(varying, axis=1))
+        return tests, np.hstack(parts)
+
+    def shortlist(
+        self, place: Place, tests: Sequence[Test], outcomes: Bools, rivals: float = 1
+    ) -> list[Fringe]:
+        """The best significant tests, best first. `rivals` such lists are made in all."""
+        if not tests:
+            return []
+        log_p, merit = self._judge.scores(place.members, outcomes)
+        tried = rivals * len(tests)
+        significant = np.flatnonzero(log_p <= self._judge.threshold(tried)).tolist()
+        worth = {column: merit[column] / handicap(tests[column]) for column in significant}
+        fringes: dict[bytes, Fringe] = {}
+        for column in sorted(worth, key=lambda column: -float(f"{worth[column]:.9g}")):
+            holds, tree = outcomes[:, column], branch(tests[column], Node(), Node())
+            fringe = Fringe(tree, place.members, holds, worth[column], tried)
+            fringes.setdefault((holds ^ holds[0]).tobytes(), fringe)
+            if len(fringes) == _SHORTLIST:
+                break
+        return list(fringes.values())
+
+    def _chained(self, place: Place, depth: int) -> list[Fringe]:
+        """A test that brings in a variable may say nothing until another asks about it."""
+        chains = self._distinctions.chained(place.path, depth)
+        return self.shortlist(place, *self._varying(place, chains))
+
+    def _crossed(
+        self, place: Place, tests: Sequence[Test], outcomes: Bools, depth: int, rivals: float = 1
+    ) -> list[Fringe]:
+        """Fringes in which a test matters on one side of others, as in an exclusive or."""
+        if depth == 1:
+            return self.shortlist(place, tests, outcomes, rivals)
+        random = self._judge.random
+        if depth == 2:
+            columns = np.sort(random.permutation(len(tests))[:_MOST_CROSSED])
+            promise = self._promise(place.members, outcomes[:, columns])
+            firsts = [
+                (int(columns[index // 2]), index % 2 == 0)
+                for index in np.argsort(-promise.round(2), axis=None, kind="stable")[:2].tolist()
+                if promise.flat[index] > -self._judge.threshold(rivals * len(tests) ** 2)
+            ]
+        else:
+            drawn = random.permutation(len(tests))[:_SHORTLIST].tolist()
+            firsts = [(column, bool(random.integers(2))) for column in drawn]
+        fringes = []
+        for column, yes in firsts:
+            side = place.side(tests[column], outcomes[:, column], yes)
+            if len(side.members) >= FEWEST_INSTANCES:
+                among = rivals * 2 * (len(tests) if depth == 2 else _SHORTLIST)
+                for fringe in self._crossed(side, *self.columns(side), depth - 1, among):
+                    children = (fringe.tree, Node()) if yes else (Node(), fringe.tree)
+                    fringes.append(fringe._replace(tree=branch(tests[column], *children)))
+        return fringes
+
+    def _promise(self, members: Ints, outcomes: Bools) -> Floats:
+        """For the yes and the no side of each test, the largest z squared of a second test.
+
+        Two matrix products screen all pairs, so that only the best need a rank test.
+        """
+        best = np.zeros((outcomes.shape[1], 2))
+        strata = self._judge.strata[members]
+        for stratum in np.flatnonzero(np.bincount(strata) >= FEWEST_INSTANCES):
+            targets = self._judge.targets[members[strata == stratum]]
+            if np.ptp(targets) <= self._judge.least_gap(members):
+                continue
+            z = ((targets - targets.mean()) / targets.std()).astype(np.float32)
+            x = outcomes[strata == stratum].astype(np.float32)
+            counts, sums, passed, total = x.T @ x, (x.T * z) @ x, x.sum(axis=0), z @ x
+            sides = [(counts, sums, passed, total)]
+            sides.append((passed - counts, total - sums, len(z) - passed, -total))
+            for side, (count, sum_, size, whole) in enumerate(sides):
+                share = count / np.maximum(size, 1)[:, None]
+                enough = np.minimum(count, size[:, None] - count) >= _FEWEST_ON_A_SIDE
+                variance = np.where(enough, count * (1 - share), np.inf)
+                squares = (sum_ - share * whole[:, None]) ** 2 / variance
+                best[:, side] = np.maximum(best[:, side], squares.max(axis=1, initial=0))
+        return best

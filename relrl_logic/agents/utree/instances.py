@@ -1,0 +1,206 @@
+"""The instance store: every remembered step, in order of time."""
+
+from array import array
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from relrl_logic.agents.saving import AtomIndex
+from relrl_logic.agents.utree.vocabulary import GROUND, LIFTED, Vocabulary, Window
+from relrl_logic.arrays import Floats, Ints
+from relrl_logic.interrupts import uninterrupted
+from relrl_logic.logic.terms import Atom, atom_text, plain
+from relrl_logic.logic.theory import Example, StoredState, Theory
+
+TERMINAL = -1
+
+
+class _Offer(NamedTuple):
+    actions: tuple[Atom, ...]
+    subjects: list[int]
+    """The distinct things to route."""
+    places: list[int]
+    """For each action, the position of its subject."""
+    columns: list[int]
+
+
+class Arrays(NamedTuple):
+    """The store at one moment."""
+
+    row_situation: Ints
+    row_subject: Ints
+    first_choice: Ints
+    """Where each situation's choices begin, and then where the last one's end."""
+    choice_row: Ints
+    choice_column: Ints
+    chosen: Ints
+    rewards: Floats
+    following: Ints
+    """For each instance, the next situation, or TERMINAL."""
+    episodes: Ints
+
+    @property
+    def rows(self) -> Ints:
+        return self.choice_row[self.chosen]
+
+    @property
+    def columns(self) -> Ints:
+        return self.choice_column[self.chosen]
+
+
+class Instances:
+    """A *situation* is a window with its offer, stored once, and a *choice* one of its actions.
+
+    A choice has a *row*, which the tree sends to a leaf, and a *column* of that leaf's values.
+    Ground actions share a row and have a column each; a lifted action has its own row.
+    """
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
+        self.windows: list[Window] = []
+        self.subjects: list[Atom] = []
+        self.columns: list[Atom] = [LIFTED]
+        """The ground actions. Column 0 is for all lifted actions."""
+        self._offer_of: list[_Offer] = []
+        self._offers: dict[tuple[str, ...], _Offer] = {}
+        self._situations: dict[tuple[Window, int], int] = {}
+        self._subject_numbers: dict[str, int] = {}
+        self._column_numbers: dict[str, int] = {}
+        self._row_situation, self._row_subject = array("q"), array("q")
+        self._first_choice = array("q", [0])
+        self._choice_row, self._choice_column = array("q"), array("q")
+        self._chosen, self._following, self._episodes = array("q"), array("q"), array("q")
+        self._rewards = array("d")
+
+    def __len__(self) -> int:
+        return len(self._chosen)
+
+    @property
+    def row_count(self) -> int:
+        return len(self._row_situation)
+
+    def situation(self, window: Window, actions: Sequence[Atom]) -> int:
+        texts = tuple(map(atom_text, actions))
+        with uninterrupted:
+            if texts not in self._offers:
+                self._offers[texts] = self._new_offer(actions)
+            return self._situation(window, self._offers[texts])
+
+    def _new_offer(self, actions: Sequence[Atom]) -> _Offer:
+        subjects = self.vocabulary.subjects(actions)
+        numbers = [_interned(each, self.subjects, self._subject_numbers) for each in subjects]
+        places = {number: place for place, number in enumerate(dict.fromkeys(numbers))}
+        columns = [
+            _interned(action, self.columns, self._column_numbers) if subject is GROUND else 0
+            for action, subject in zip(actions, subjects, strict=True)
+        ]
+        kept = tuple(map(plain, actions))
+        return _Offer(kept, list(places), [places[number] for number in numbers], columns)
+
+    def _situation(self, window: Window, offer: _Offer) -> int:
+        number = self._situations.setdefault((window, id(offer)), len(self.windows))
+        if number == len(self.windows):
+            self.windows.append(window)
+            self._offer_of.append(offer)
+            first_row = self.row_count
+            self._row_situation.extend([number] * len(offer.subjects))
+            self._row_subject.extend(offer.subjects)
+            self._choice_row.extend([first_row + place for place in offer.places])
+            self._choice_column.extend(offer.columns)
+            self._first_choice.append(len(self._choice_row))
+        return number
+
+    def add(self, situation: int, place: int, reward: float, following: int, episode: int) -> None:
+        """`place` is the position in the offer of the action that was taken."""
+        self._chosen.append(self._first_choice[situation] + place)
+        self._rewards.append(reward)
+        self._following.append(following)
+        self._episodes.append(episode)
+
+    def transition(self, instance: int) -> tuple[StoredState, Atom, StoredState | None]:
+        """The state, the action, and the next state unless the episode terminated."""
+        choice, following = self._chosen[instance], self._following[instance]
+        situation = self._row_situation[self._choice_row[choice]]
+        action = self._offer_of[situation].actions[choice - self._first_choice[situation]]
+        after = None if following == TERMINAL else self.windows[following][0]
+        return self.windows[situation][0], action, after
+
+    def rows_of(self, situation: int) -> Sequence[int]:
+        """The row of each action on offer."""
+        return self._choice_row[self._first_choice[situation] : self._first_choice[situation + 1]]
+
+    def subject(self, row: int) -> Atom:
+        return self.subjects[self._row_subject[row]]
+
+    def example(self, row: int) -> Example:
+        return Example.of(self.windows[self._row_situation[row]], self.subject(row))
+
+    def arrays(self) -> Arrays:
+        return Arrays(
+            np.array(self._row_situation, np.intp),
+            np.array(self._row_subject, np.intp),
+            np.array(self._first_choice, np.intp),
+            np.array(self._choice_row, np.intp),
+            np.array(self._choice_column, np.intp),
+            np.array(self._chosen, np.intp),
+            np.array(self._rewards, np.float64),
+            np.array(self._following, np.intp),
+            np.array(self._episodes, np.intp),
+        )
+
+    def _records(self, first: int = 0) -> list[tuple[int, int, float, int, int]]:
+        """The arguments of each call of `add`."""
+        data = self.arrays()
+        situations = data.row_situation[data.rows]
+        places = data.chosen - data.first_choice[situations]
+        fields = (situations, places, data.rewards, data.following, data.episodes)
+        return list(zip(*(field[first:].tolist() for field in fields), strict=True))
+
+    def since(self, first: int) -> "Instances":
+        """A store without the instances before the `first`. Each that stays keeps its window."""
+        kept = Instances(self.vocabulary)
+        numbers = {TERMINAL: TERMINAL}
+        for situation, place, reward, following, episode in self._records(first):
+            for old in (situation, following):
+                if old not in numbers:
+                    numbers[old] = kept.situation(self.windows[old], self._offer_of[old].actions)
+            kept.add(numbers[situation], place, reward, numbers[following], episode)
+        return kept
+
+    def to_json(self) -> Any:
+        atoms = AtomIndex()
+        states = dict.fromkeys(state for window in self.windows for state in window)
+        state_numbers = {state: number for number, state in enumerate(states)}
+        offer_numbers = {id(offer): number for number, offer in enumerate(self._offers.values())}
+        return {
+            "states": [atoms.of_state(state.facts) for state in states],
+            "offers": [atoms.numbers(offer.actions) for offer in self._offers.values()],
+            "situations": [
+                [offer_numbers[id(offer)], *(state_numbers[state] for state in window)]
+                for window, offer in zip(self.windows, self._offer_of, strict=True)
+            ],
+            "instances": self._records(),
+            "atoms": atoms.atoms,
+        }
+
+    @classmethod
+    def from_json(cls, vocabulary: Vocabulary, theory: Theory, data: Any) -> "Instances":
+        store, atoms = cls(vocabulary), AtomIndex(data["atoms"])
+        states = [theory.store(atoms.state(numbers)) for numbers in data["states"]]
+        offers = [atoms.listed(numbers) for numbers in data["offers"]]
+        numbers = [
+            store.situation(tuple(states[state] for state in window), offers[offer])
+            for offer, *window in data["situations"]
+        ]
+        numbers.append(TERMINAL)
+        for situation, place, reward, following, episode in data["instances"]:
+            store.add(numbers[situation], place, reward, numbers[following], episode)
+        return store
+
+
+def _interned(atom: Atom, atoms: list[Atom], numbers: dict[str, int]) -> int:
+    number = numbers.setdefault(atom_text(atom), len(atoms))
+    if number == len(atoms):
+        atoms.append(plain(atom))
+    return number

@@ -1,0 +1,167 @@
+"""Whether a distinction is utile: by default, and by the paper's equations."""
+
+import itertools
+import math
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from relrl_logic.agents.utree import ks
+from relrl_logic.agents.utree.autocorrelation import thinned
+from relrl_logic.agents.utree.outcomes import Outcomes
+from relrl_logic.agents.utree.settings import Settings
+from relrl_logic.agents.utree.values import Values
+from relrl_logic.arrays import Bools, Floats, Ints
+from relrl_logic.logic.query import Path, Test
+from relrl_logic.trees.tree import Node
+
+_LEAST_EFFECT = 0.1  # of the standard deviation of a node's targets
+
+
+class Place(NamedTuple):
+    """A node's position, and the instances that reach it, in order of time."""
+
+    path: Path
+    members: Ints
+
+    def side(self, test: Test, holds: Bools, yes: bool) -> "Place":
+        if yes:
+            return Place(self.path.then(test), self.members[holds])
+        return Place(self.path, self.members[~holds])
+
+
+class Fringe(NamedTuple):
+    """A distinction tree, and the split at its bottom that speaks for it."""
+
+    tree: Node
+    members: Ints
+    holds: Bools
+    merit: float
+    tried: float
+    """How many fringes it was the pick of."""
+
+
+class Scores(NamedTuple):
+    log_p: Floats
+    merit: Floats
+    """Ranks the distinctions that are significant."""
+
+
+class Judge:
+    """Tests each action apart, corrects for the number tried, and thins correlated instances."""
+
+    def __init__(
+        self, settings: Settings, outcomes: Outcomes, values: Values, random: np.random.Generator
+    ) -> None:
+        self.settings, self.outcomes, self.random = settings, outcomes, random
+        self.targets, self.rows = values.targets, outcomes.data.rows
+        self.strata = outcomes.data.columns
+        self._resolution, self._promising = values.resolution, values.promising
+
+    def sample(self, members: Ints) -> Ints:
+        """The paper's temporal sampling, applied to the tests alone: history must stay whole."""
+        every = self.settings.thinning
+        return members[(members + 1) % every != 0] if isinstance(every, int) and every else members
+
+    def relevant(self, members: Ints) -> Bools:
+        """Marks the instances of actions that may be the best somewhere. No split helps another."""
+        strata = self.strata[members]
+        found: Bools = (np.bincount(strata, self._promising[members]) > 0)[strata]
+        return found
+
+    def least_gap(self, members: Ints) -> float:
+        return max(_LEAST_EFFECT * float(self.targets[members].std()), self._resolution)
+
+    def has_variety(self, members: Ints) -> bool:
+        """Whether the targets of some action differ by enough for a split to matter."""
+        strata, targets = self.strata[members], self.targets[members]
+        one_of = np.zeros(strata.max() + 1)
+        one_of[strata] = targets
+        return bool(np.abs(targets - one_of[strata]).max() > self.least_gap(members) / 2)
+
+    def scores(self, members: Ints, outcomes: Bools) -> Scores:
+        found = ks.compare(self.targets[members], self.strata[members], outcomes)
+        # A rank test sees any difference, however small. Only one in the mean can change a Q.
+        either = np.minimum(np.minimum(found.log_p, found.tail_log_p) + math.log(2), 0)
+        log_p = np.where(np.abs(found.gap) > self.least_gap(members), either, 0)
+        merit = (found.size * found.gap**2 * -np.expm1(log_p)).sum(axis=0)
+        return Scores(ks.combined(log_p, found.size > 0), merit)
+
+    def threshold(self, tried: float) -> float:
+        return math.log(self.settings.significance / max(tried, 1))
+
+    def pick(self, place: Place, fringes: Sequence[Fringe]) -> Node | None:
+        """The best of the fringes, which come best first, that stands up to a closer look."""
+        for fringe in fringes:
+            if self._log_p(fringe.members, fringe.holds) <= self.threshold(fringe.tried):
+                return fringe.tree
+        return None
+
+    def upholds(self, place: Place, test: Test, holds: Bools) -> bool:
+        """A test in the tree needs no correction, so one on the brink does not come and go."""
+        relevant = self.relevant(place.members)
+        if not relevant.any():
+            return False
+        return self._log_p(place.members[relevant], holds[relevant]) <= self.threshold(1)
+
+    def _log_p(self, members: Ints, holds: Bools) -> float:
+        if self.settings.thinning == "auto":
+            episodes = self.outcomes.data.episodes[members]
+            kept = thinned(
+                self.targets[members], holds, self.strata[members], episodes, self.random
+            )
+            members, holds = members[kept], holds[kept]
+        return float(self.scores(members, holds[:, None]).log_p[0])
+
+
+class PaperJudge(Judge):
+    """Pools the actions, corrects nothing, and asks that every pair of fringe leaves differ.
+
+    `revalued` gives the targets after value iteration with some rows in new leaves.
+    """
+
+    def __init__(
+        self,
+        settings: Settings,
+        outcomes: Outcomes,
+        values: Values,
+        random: np.random.Generator,
+        revalued: Callable[[Ints, Ints], Floats],
+    ) -> None:
+        super().__init__(settings, outcomes, values, random)
+        self.strata = np.zeros_like(self.strata)
+        self._promising = np.ones_like(self._promising)
+        self._revalued = revalued
+
+    def least_gap(self, members: Ints) -> float:
+        return 0.0
+
+    def scores(self, members: Ints, outcomes: Bools) -> Scores:
+        log_p = ks.compare(self.targets[members], self.strata[members], outcomes).log_p[0]
+        return Scores(log_p, -log_p)
+
+    def threshold(self, tried: float) -> float:
+        return super().threshold(1)
+
+    def pick(self, place: Place, fringes: Sequence[Fringe]) -> Node | None:
+        """Equations 5 and 6: the lowest mean log p wins, if every one of its p is low enough."""
+        rows = self.rows[place.members]
+        judged = [
+            (self._pairs(place.members, self.outcomes.route(tree, place.path, rows)), tree)
+            for tree, *_ in fringes
+        ]
+        log_ps, best = min(judged, key=lambda pair: np.mean(pair[0]), default=([0.0], None))
+        return best if max(log_ps) <= self.threshold(1) else None
+
+    def upholds(self, place: Place, test: Test, holds: Bools) -> bool:
+        return self._pairs(place.members, holds.astype(np.intp))[0] <= self.threshold(1)
+
+    def _pairs(self, members: Ints, leaves: Ints) -> list[float]:
+        targets = self._revalued(self.rows[members], leaves)[members]
+        log_ps = []
+        for first, second in itertools.combinations(np.unique(leaves), 2):
+            either = np.flatnonzero((leaves == first) | (leaves == second))
+            sides = (leaves[either] == first)[:, None]
+            log_ps.append(float(ks.compare(targets[either], 0 * either, sides).log_p[0, 0]))
+        return log_ps or [0.0]

@@ -1,0 +1,136 @@
+"""The store, the trees and their values, kept in step with one another."""
+
+from array import array
+from collections.abc import Sequence
+
+import numpy as np
+
+from relrl_logic.agents.utree.curiosity import Curiosity
+from relrl_logic.agents.utree.distinctions import Distinctions
+from relrl_logic.agents.utree.drift import change_point
+from relrl_logic.agents.utree.instances import Arrays, Instances
+from relrl_logic.agents.utree.judging import Judge, PaperJudge, Place
+from relrl_logic.agents.utree.outcomes import Outcomes
+from relrl_logic.agents.utree.qtrees import QTrees
+from relrl_logic.agents.utree.revision import Revision
+from relrl_logic.agents.utree.settings import Settings
+from relrl_logic.agents.utree.values import Values, solve
+from relrl_logic.arrays import Floats, Ints
+from relrl_logic.interrupts import uninterrupted
+from relrl_logic.logic.language import Language
+from relrl_logic.logic.query import Path
+from relrl_logic.logic.terms import Atom
+from relrl_logic.trees.tree import Node
+
+_MOST_ROUNDS = 2
+
+
+class Learner:
+    """Revising and forgetting make a new learner, so that Ctrl-C leaves this one whole."""
+
+    def __init__(
+        self, language: Language, settings: Settings, gamma: float, outcomes: Outcomes, q: QTrees
+    ) -> None:
+        self._language, self._settings, self._gamma = language, settings, gamma
+        self.outcomes, self.store, self.q = outcomes, outcomes.store, q
+        self.curiosity = Curiosity(self.store)
+        self._leaves = array("q")
+        """The leaf of each row of the store, as far as they have been routed."""
+
+    def q_values(self, situation: int, actions: Sequence[Atom]) -> list[float]:
+        self._route_new_rows()
+        return self.q.q_values([self._leaves[r] for r in self.store.rows_of(situation)], actions)
+
+    def _route_new_rows(self) -> None:
+        rows = range(len(self._leaves), self.store.row_count)
+        if rows:
+            examples = [self.store.example(row) for row in rows]
+            self._leaves.extend(self.q.route(examples, [self.store.subject(row) for row in rows]))
+
+    def leaf_of_row(self) -> Ints:
+        self._route_new_rows()
+        return np.array(self._leaves, np.intp)
+
+    def values(self) -> Values:
+        return self._solved(self.outcomes.catch_up(), self.leaf_of_row())
+
+    def _solved(self, data: Arrays, leaves: Ints) -> Values:
+        return solve(data, leaves, self._gamma, self._settings.trace)
+
+    def assign(self, values: Values) -> None:
+        with uninterrupted:
+            self.q.assign(values, self.store.columns)
+
+    def revised(self, first_new: int, random: np.random.Generator) -> tuple["Learner", Values]:
+        """Restructures and expands the trees. New leaves change the utilities, so it repeats."""
+        learner, values = self, self.values()
+        for _ in range(_MOST_ROUNDS):
+            roots = learner._revised_roots(values, first_new, random)
+            trees = learner.q.trees
+            if all(map(_same, roots, (tree.root for tree in trees))):
+                break
+            learner = self._with(self.outcomes, roots)
+            values = learner.values()
+            first_new = len(self.store)
+        return learner, values
+
+    def since(self, first: int) -> "Learner":
+        """The same trees, without values, and the instances from the `first` on."""
+        outcomes = Outcomes(self._language.theory, self.store.since(first))
+        return self._with(outcomes, [tree.root for tree in self.q.trees])
+
+    def change_point(self, random: np.random.Generator) -> int:
+        return change_point(self.outcomes.data, self.leaf_of_row(), random)
+
+    def _with(self, outcomes: Outcomes, roots: Sequence[Node]) -> "Learner":
+        q = QTrees.grown(self.store.vocabulary, self._language.theory, map(_bare, roots))
+        learner = Learner(self._language, self._settings, self._gamma, outcomes, q)
+        if outcomes is self.outcomes:
+            learner.curiosity = self.curiosity
+        owners = _tree_of_row(outcomes)
+        leaves = np.zeros(len(owners), np.int64)
+        for number, tree in enumerate(q.trees):
+            rows = np.flatnonzero(owners == number)
+            leaves[rows] = q.firsts[number] + outcomes.route(tree.root, Path(tree.head), rows)
+        learner._leaves.frombytes(leaves.tobytes())
+        return learner
+
+    def _revised_roots(
+        self, values: Values, first_new: int, random: np.random.Generator
+    ) -> list[Node]:
+        judge = self.judge(values, random)
+        owners = _tree_of_row(self.outcomes)[judge.rows]
+        roots = []
+        for number, tree in enumerate(self.q.trees):
+            members = judge.sample(np.flatnonzero(owners == number))
+            size = self._settings.sample_size
+            sampler = Distinctions(self._language, self.outcomes, judge.rows[members], size, random)
+            place, root = Place(Path(tree.head), members), self._language.root(tree.head)
+            roots.append(Revision(judge, sampler, first_new).revised(tree.root, place, root))
+        return roots
+
+    def judge(self, values: Values, random: np.random.Generator) -> Judge:
+        if not self._settings.paper:
+            return Judge(self._settings, self.outcomes, values, random)
+
+        def revalued(rows: Ints, fringe_leaves: Ints) -> Floats:
+            leaves = self.leaf_of_row()
+            leaves[rows] = len(self.q.leaves) + fringe_leaves
+            return self._solved(self.outcomes.data, leaves).targets
+
+        return PaperJudge(self._settings, self.outcomes, values, random, revalued)
+
+
+def _tree_of_row(outcomes: Outcomes) -> Ints:
+    store: Instances = outcomes.store
+    owners = np.array([store.vocabulary.tree_of(subject) for subject in store.subjects], np.intp)
+    return owners[outcomes.data.row_subject]
+
+
+def _bare(node: Node) -> Node:
+    """A copy of the tests alone."""
+    return Node(test=node.test, children=tuple(map(_bare, node.children)))
+
+
+def _same(first: Node, second: Node) -> bool:
+    return first.test == second.test and all(map(_same, first.children, second.children))

@@ -1,0 +1,89 @@
+"""The trees with their values: one for all ground actions, and one for each lifted action."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from relrl_logic.agents.utree.values import Values
+from relrl_logic.agents.utree.vocabulary import LIFTED, Vocabulary, Window
+from relrl_logic.logic.terms import Atom, atom_text
+from relrl_logic.logic.theory import Example, Theory
+from relrl_logic.trees.tree import Node, Tree, tidy
+
+
+class QTrees:
+    """A leaf's value lists (action, Q) for what was tried in it, best first.
+
+    In the tree of a lifted action, the one entry is under LIFTED.
+    """
+
+    def __init__(self, vocabulary: Vocabulary, trees: Iterable[Tree]) -> None:
+        self.vocabulary = vocabulary
+        self.trees = list(trees)
+        self.leaves = [leaf for tree in self.trees for leaf in tree.leaves]
+        self.firsts = [self.leaves.index(tree.leaves[0]) for tree in self.trees]
+        """The position in `leaves` of each tree's first leaf."""
+        self._index()
+
+    @classmethod
+    def grown(cls, vocabulary: Vocabulary, theory: Theory, roots: Iterable[Node]) -> "QTrees":
+        """Trees that have no values yet."""
+        trees = [Tree(theory, *pair) for pair in zip(vocabulary.heads, roots, strict=True)]
+        for tree in trees:
+            for leaf in tree.leaves:
+                leaf.value = ()
+        return cls(vocabulary, trees)
+
+    def _index(self) -> None:
+        self._tables = [{atom_text(a): q for a, q in leaf.value} for leaf in self.leaves]
+        values = [q for table in self._tables for q in table.values()]
+        self.untried: float = min(values, default=0.0)
+        """The Q of an action in a leaf where it was never taken."""
+        self.has_distinct_values = len(set(values)) > 1
+
+    def assign(self, values: Values, actions: Sequence[Atom]) -> None:
+        entries: list[list[tuple[Atom, float]]] = [[] for _ in self.leaves]
+        counts = [0] * len(self.leaves)
+        model = values.model
+        cells = (model.leaves, model.columns, model.counts, values.q)
+        for leaf, column, count, q in zip(*(each.tolist() for each in cells), strict=True):
+            entries[leaf].append((actions[column], tidy(q)))
+            counts[leaf] += count
+        for node, tried, count in zip(self.leaves, entries, counts, strict=True):
+            node.value = tuple(sorted(tried, key=lambda entry: (-entry[1], atom_text(entry[0]))))
+            node.support = count
+        self._index()
+
+    def route(self, examples: Sequence[Example], subjects: Sequence[Atom]) -> list[int]:
+        """The position in `leaves` of each example's leaf."""
+        groups: dict[int, list[int]] = {}
+        for place, subject in enumerate(subjects):
+            groups.setdefault(self.vocabulary.tree_of(subject), []).append(place)
+        found = [0] * len(examples)
+        for number, places in groups.items():
+            leaves = self.trees[number].route([examples[place] for place in places])
+            for place, leaf in zip(places, leaves.tolist(), strict=True):
+                found[place] = self.firsts[number] + leaf
+        return found
+
+    def leaves_of(self, window: Window, actions: Sequence[Atom]) -> list[int]:
+        subjects = self.vocabulary.subjects(actions)
+        texts = list(map(atom_text, subjects))
+        distinct = dict(zip(texts, subjects, strict=True))
+        examples = [Example.of(window, subject) for subject in distinct.values()]
+        found = dict(zip(distinct, self.route(examples, list(distinct.values())), strict=True))
+        return [found[text] for text in texts]
+
+    def q_values(self, leaves: Sequence[int], actions: Sequence[Atom]) -> list[float]:
+        lifted = self.vocabulary.lifted
+        keys = [LIFTED if (a[0], len(a) - 1) in lifted else a for a in actions]
+        return [
+            self._tables[leaf].get(atom_text(key), self.untried)
+            for leaf, key in zip(leaves, keys, strict=True)
+        ]
+
+    def to_json(self) -> Any:
+        return [tree.to_json() for tree in self.trees]
+
+    @classmethod
+    def from_json(cls, vocabulary: Vocabulary, theory: Theory, data: Any) -> "QTrees":
+        return cls(vocabulary, [Tree.from_json(theory, tree) for tree in data])

@@ -1,0 +1,150 @@
+"""One revision of a tree: restructure its stale nodes, prune, and expand its leaves."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from relrl_logic.agents.utree.distinctions import Distinctions
+from relrl_logic.agents.utree.fringe import FEWEST_INSTANCES, FringeSearch, handicap
+from relrl_logic.agents.utree.judging import Judge, Place
+from relrl_logic.agents.utree.restructuring import (
+    branch,
+    liftable,
+    pull_up,
+    shifted,
+    uses,
+    without_test,
+)
+from relrl_logic.arrays import Bools
+from relrl_logic.logic.query import Test
+from relrl_logic.trees.tree import MAX_DEPTH, Node
+
+_MARGIN = 1.5  # by which a test's merit must beat that of the one in place
+_MOST_COMPARED = 3000
+
+
+class Revision:
+    """Utilities are frozen meanwhile. It builds a new tree, so Ctrl-C leaves the old one whole.
+
+    A node is stale if an instance from `first_new` on reaches it, or if a node above it changed.
+    """
+
+    def __init__(self, judge: Judge, distinctions: Distinctions, first_new: int) -> None:
+        self._judge, self._distinctions, self._first_new = judge, distinctions, first_new
+        self._settings, self._outcomes = judge.settings, judge.outcomes
+        self._search = FringeSearch(judge, distinctions)
+
+    def revised(self, node: Node, place: Place, root: Test | None) -> Node:
+        """The bias's `root` test stays on top, from the first instance for which it holds."""
+        if root is not None:
+            holds = self._holds(place, root)
+            if node.test != root and holds.any():
+                node = branch(root, Node(), node)
+            if node.test == root:
+                return self._below(node, place, holds, (), 0, False)
+        return self._visit(node, place, (), 0, False)
+
+    def _holds(self, place: Place, test: Test) -> Bools:
+        return self._outcomes.holds(place.path, test, self._judge.rows[place.members])
+
+    def _visit(
+        self, node: Node, place: Place, hints: Sequence[Test], depth: int, moved: bool
+    ) -> Node:
+        """`hints` are tests that a pull-up displaced; `moved` says that there was one above."""
+        if node.test is None:
+            return self._expanded(place, hints, depth, moved)
+        new = len(place.members) > 0 and place.members[-1] >= self._first_new
+        if not (self._settings.restructure and (new or moved or not len(place.members))):
+            return self._below(node, place, self._holds(place, node.test), hints, depth, False)
+        scope = len(place.path.types)
+        holds = self._holds(place, node.test)
+        if (simpler := self._without_idle_test(node, place, holds, depth)) is not None:
+            return self._visit(simpler, place, hints, depth, True)
+        within = list(liftable(node, scope))
+        better = self._challenger(node, place, holds, [*within, *hints])
+        if better is not None:
+            node, holds = pull_up(node, better, scope), self._holds(place, better)
+            hints, moved = list(dict.fromkeys([*hints, *within])), True
+        node = self._below(node, place, holds, hints, depth, moved)
+        assert node.test is not None
+        # By default a test stays while any below it does: half of an exclusive or looks idle.
+        exposed = self._settings.paper or all(child.test is None for child in node.children)
+        if exposed and better is None and not self._judge.upholds(place, node.test, holds):
+            return self._expanded(place, hints, depth, True)
+        return node
+
+    def _below(
+        self, node: Node, place: Place, holds: Bools, hints: Sequence[Test], depth: int, moved: bool
+    ) -> Node:
+        test, (yes, no) = node.test, node.children
+        assert test is not None
+        for_yes = [shifted(hint, len(place.path.types), len(test.binds)) for hint in hints]
+        return branch(
+            test,
+            self._visit(yes, place.side(test, holds, True), for_yes, depth + 1, moved),
+            self._visit(no, place.side(test, holds, False), hints, depth + 1, moved),
+        )
+
+    def _expanded(self, place: Place, hints: Sequence[Test], depth: int, moved: bool) -> Node:
+        # Deep fringes cost most, so they are tried the more often the more of a leaf is new.
+        new = np.count_nonzero(place.members >= self._first_new)
+        deep = moved or self._judge.random.random() * len(place.members) < 4 * new
+        deepest = min(self._settings.fringe_depth if deep else 1, MAX_DEPTH - depth)
+        fringe = self._search.best(place, hints, deepest) if deepest > 0 else None
+        return Node() if fringe is None else self._grown(fringe, place, hints, depth, moved)
+
+    def _grown(
+        self, node: Node, place: Place, hints: Sequence[Test], depth: int, moved: bool
+    ) -> Node:
+        """A fringe that was just judged is not judged again; only its leaves are."""
+        if node.test is None:
+            return self._expanded(place, hints, depth, moved)
+        holds, scope = self._holds(place, node.test), len(place.path.types)
+        children = [
+            self._grown(
+                child,
+                place.side(node.test, holds, yes),
+                [shifted(hint, scope, yes * len(node.test.binds)) for hint in hints],
+                depth + 1,
+                moved,
+            )
+            for child, yes in zip(node.children, (True, False), strict=True)
+        ]
+        return branch(node.test, *children)
+
+    def _without_idle_test(self, node: Node, place: Place, holds: Bools, depth: int) -> Node | None:
+        """What replaces a test that divides nothing here, or that a pull-up pushed past a limit."""
+        test, (yes, no) = node.test, node.children
+        assert test is not None
+        if not holds.any() or depth >= MAX_DEPTH or not self._distinctions.allows(place.path, test):
+            return no
+        if not holds.all():
+            return None
+        # Even so, it may narrow down the values of a variable for the tests below.
+        loose = test.variables.intersection(place.path.binders)
+        if uses(yes, loose - self._outcomes.settled(place.path, self._judge.rows[place.members])):
+            return None
+        return without_test(test, yes, len(place.path.types))
+
+    def _challenger(
+        self, node: Node, place: Place, holds: Bools, hints: Sequence[Test]
+    ) -> Test | None:
+        """A utile test that is clearly better than the node's own."""
+        assert node.test is not None
+        if len(place.members) < FEWEST_INSTANCES:
+            return None
+        some = np.sort(self._judge.random.permutation(len(holds))[:_MOST_COMPARED])
+        sample = Place(place.path, place.members[some])
+        own = self._judge.scores(sample.members, holds[some, None])
+        bar = _MARGIN * own.merit[0] / handicap(node.test)
+        fringes = self._search.shortlist(sample, *self._search.columns(sample, hints))
+        found = self._judge.pick(sample, [fringe for fringe in fringes if fringe.merit > bar])
+        if found is not None:
+            return found.test
+        if own.log_p[0] <= self._judge.threshold(1):
+            return None
+        # An idle test above two equal ones sinks, until it is needed or can be pruned.
+        yes, no = node.children
+        deep = any(below.test is not None for below in no.children)
+        shared = no.test in list(liftable(yes, len(place.path.types), len(node.test.binds)))
+        return no.test if deep and shared else None

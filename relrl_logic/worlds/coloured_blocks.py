@@ -1,0 +1,21 @@
+"""Three coloured blocks. The rules are in prolog/worlds/coloured_blocks/world.pl."""
+
+from relrl_logic import checks
+from relrl_logic.logic.bias import shipped
+from relrl_logic.worlds.prolog import PrologWorld
+
+
+class ColouredBlocks(PrologWorld):
+    """Put green on red, in full view: Dabney and McGovern's blocksworld2.
+
+    Args:
+        reward: "shortest" pays 1 only for a shortest solution, as in the paper; "goal" for any.
+        moves: "legal", or "all" to offer illegal moves too, which change nothing.
+    """
+
+    def __init__(self, reward: str = "shortest", *, moves: str = "legal") -> None:
+        super().__init__(
+            shipped("coloured_blocks", "world.pl"),
+            reward=checks.one_of("reward", reward, ("shortest", "goal")),
+            moves=checks.one_of("moves", moves, ("legal", "all")),
+        )

@@ -1,0 +1,23 @@
+"""The T-maze. Its rules are in prolog/worlds/tmaze/world.pl."""
+
+from relrl_logic import checks
+from relrl_logic.logic.bias import shipped
+from relrl_logic.worlds.prolog import PrologWorld
+
+
+class TMaze(PrologWorld):
+    """A cue at the start names the arm that pays 1; the other costs 1.
+
+    Args:
+        length: The steps from the cue to the junction, and so the `history` that is needed.
+        distractors: Lamps, each of which takes a random colour at every step.
+        moves: "legal", or "all" to offer every direction everywhere; a wall stops the agent.
+    """
+
+    def __init__(self, length: int = 4, distractors: int = 3, *, moves: str = "legal") -> None:
+        super().__init__(
+            shipped("tmaze", "world.pl"),
+            length=checks.whole("length", length, 1),
+            distractors=checks.whole("distractors", distractors),
+            moves=checks.one_of("moves", moves, ("legal", "all")),
+        )
