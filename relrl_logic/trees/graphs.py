@@ -21,6 +21,15 @@ def _label(text: str) -> str:
     return str(graphviz.escape(text.replace("&", "&amp;"))).replace("\n", "\\n")
 
 
+def _stacked(text: str) -> str:
+    """Breaks the line at each comma outside brackets, so that the tree stays narrow."""
+    stacked, depth = "", 0
+    for character in text:
+        depth += (character in "([") - (character in ")]")
+        stacked += "\n" if character == " " and not depth and stacked[-1:] == "," else character
+    return stacked
+
+
 def _graph(trees: Iterable[Tree], label: LeafLabel) -> graphviz.Digraph:
     graph = graphviz.Digraph(
         graph_attr={"ordering": "out", "nodesep": "0.25", "ranksep": "0.25"},
@@ -38,10 +47,10 @@ def _graph(trees: Iterable[Tree], label: LeafLabel) -> graphviz.Digraph:
         graph.edge(f"tree{number}", names[tree.root])
         for node, path in nodes:
             if node.test is None:
-                add(names[node], label(node).replace("  (", "\n("), _LEAF)
+                add(names[node], _stacked(label(node)).replace("  (", "\n("), _LEAF)
                 continue
             test = write_tests(tree.theory, path, [node.test])[0]
-            add(names[node], test.replace("), ", "),\n"), _TEST)
+            add(names[node], _stacked(test), _TEST)
             yes, no = node.children
             graph.edge(names[node], names[yes], " yes ")
             graph.edge(names[node], names[no], " no ", style="dashed")

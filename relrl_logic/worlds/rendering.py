@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from relrl_logic.logic.terms import Atom, State, Term, predicate_of, show, to_text
 
-_WIDTH = 80
+_WIDTH = 60
 
 
 def _natural(term: Term) -> list[str | int]:
