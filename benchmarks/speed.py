@@ -35,7 +35,7 @@ def offers(world, count, seed):
     return [(world.reset(seed=seed * 10**6 + n)[0], world.actions()) for n in range(count)]
 
 
-def test_evaluation(seed, bias, states=2000, slow_states=200):
+def evaluating(seed, bias, states=2000, slow_states=200):
     """Fifty tests, drawn from a node's candidates, on distinct 10-block states."""
     random = np.random.default_rng(seed)
     theory = Theory(Bias.from_file(bias))

@@ -17,8 +17,8 @@ A _pack_ holds many tests that share a context, the yes-tests above them. A
 _router_ holds a whole tree.
 */
 
-:- use_module(library(apply), [foldl/5, include/3, maplist/2, maplist/3, maplist/4]).
-:- use_module(library(lists), [append/3, last/2, member/2]).
+:- use_module(library(apply), [include/3, maplist/2, maplist/3, maplist/4]).
+:- use_module(library(lists), [append/2, append/3, last/2, member/2]).
 :- use_module(library(occurs), [sub_var/2]).
 :- use_module(library(pairs), [pairs_keys_values/3]).
 :- use_module(library(solution_sequences), [distinct/2, limit/2]).
@@ -26,6 +26,7 @@ _router_ holds a whole tree.
 :- use_module(goals).
 :- use_module(notes).
 :- use_module(program, [place_of/3, refresh_tables/1]).
+:- use_module(sharing, [shared_scans/6]).
 :- use_module(store, [carried/4]).
 :- use_module(vetting, [vet_goal/2]).
 
@@ -85,9 +86,13 @@ compile_pack(Module, Id, Head, Context, Tests, ok) :-
     ),
     append(Arguments, Inner, Bound),
     include(occurs_in(Watched), Inner, Seen),
-    foldl(bit(Frame, Bound), Opened, Bits, Row, Rest),
-    conjunction(Bits, Body),
     now(Frame, Now),
+    pairs_keys_values(Asked, Opened, Bits),
+    append(Bits, Rest, Outcomes),
+    shared_scans(Module, Now, Bound, Asked, Scans, Others),
+    maplist(bit(Frame, Bound), Others, Singly),
+    append([Scans, Singly, [Row = Outcomes]], Steps),
+    conjunction(Steps, Body),
     Solution =.. [s|Seen],
     (   Context == []
     ->  assertz(Module:('$run'(Id, Example, [0'f|Row], Rest) :- b_setval(relrl_state, Now), Body))
@@ -96,9 +101,16 @@ compile_pack(Module, Id, Head, Context, Tests, ok) :-
         length(Tests, Width),
         assertz(Module:('$row'(Id, Example, Solution, Row, Rest) :- Body)),
         assertz(Module:('$context'(Id, Example, Solution) :- Prefix)),
+        % One solution is the usual case, and needs no findall/3.
+        assertz(Module:('$only'(Id, Example, Solution) :-
+                            Prefix, deterministic(Only), !, Only == true, ground(Solution))),
         assertz(Module:('$run'(Id, Example, Rows, End) :-
                             b_setval(relrl_state, Now),
-                            relrl_evaluate:rows(Module, Id, Example, Width, Rows, End)))
+                            (   '$only'(Id, Example, One)
+                            ->  Rows = [0'f|Tail],
+                                '$row'(Id, Example, One, Tail, End)
+                            ;   relrl_evaluate:rows(Module, Id, Example, Width, Rows, End)
+                            )))
     ),
     findall(Query, ( member(Test, [[]|Tests]), append(Context, [Test], Query) ), Queries),
     add_note(Module, Id, Head-Queries).
@@ -111,7 +123,7 @@ private_test(Environment, Bound, Test, Goals) :-
 occurs_in(Term, Variable) :-
     sub_var(Variable, Term).
 
-bit(Frame, Bound, Goals, (Body -> Row = [1|Rest] ; Row = [0|Rest]), Row, Rest) :-
+bit(Frame, Bound, Goals-Bit, (Body -> Bit = 1 ; Bit = 0)) :-
     body(Frame, Bound, Goals, Body).
 
 :- public rows/6.
@@ -166,6 +178,7 @@ forget(Module, Id, ok) :-
     (   note(Module, Id, _)
     ->  retractall(Module:'$run'(Id, _, _, _)),
         retractall(Module:'$row'(Id, _, _, _, _)),
+        retractall(Module:'$only'(Id, _, _)),
         retractall(Module:'$context'(Id, _, _)),
         drop_notes(Module, Id)
     ;   true

@@ -136,6 +136,27 @@ def test_a_node_asks_for_a_joint_solution(cases, data):
         path, rows = path.then(tests[column]), rows[some[:, column]]
 
 
+PAIRS = """
+two(X, Y) :- edge(X, Z), ( edge(Z, Y) ; Y = Z, mark(Z) ).
+loose(X, _) :- mark(X).
+first(X, Y) :- edge(X, Y), !.
+apart(X, Y) :- mark(X), X \\== Y, \\+ edge(X, Y).
+"""
+
+
+@given(graphs, nodes)
+def test_tests_that_share_a_scan_answer_as_they_do_alone(state, node):
+    theory, head = Theory(Bias.from_text(DECLARATIONS + PAIRS)), Head("pick", ("n",))
+    tests = [
+        Test(((name, variable(0), other),))
+        for name in ("edge", "two", "loose", "first", "apart")
+        for other in (*"abc", variable(0), ("$l", 0))
+    ]
+    example = [Example.of((theory.store(state),), ("pick", node))]
+    alone = [Pack(theory, head, [], [test]).run(example).some[0, 0] for test in tests]
+    assert Pack(theory, head, [], tests).run(example).some[0].tolist() == alone
+
+
 def test_a_variable_is_shared_across_time_steps():
     theory = Theory(Bias.from_text(DECLARATIONS + RULES))
     now, before = (theory.store({("mark", "a"), ("edge", x, x)}) for x in "ab")

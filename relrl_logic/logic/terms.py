@@ -70,6 +70,11 @@ def _float_text(value: float) -> str:
     return text if "." in text else text.replace("e", ".0e")
 
 
+def has_only_names(atom: Atom) -> bool:
+    """Only such an atom's text may be remembered: as keys, 1, 1.0 and True are the same."""
+    return all(type(part) is str for part in atom)
+
+
 def atom_text(atom: object) -> str:
     """Prolog text for a fact or an action, which is checked on the way."""
     try:
@@ -82,8 +87,7 @@ def atom_text(atom: object) -> str:
         text = to_text(atom)
     except ValueError as error:
         raise RelRLError(f"malformed atom {reprlib.repr(atom)}: {error}") from None
-    # Only names are remembered: as keys, 1, 1.0 and True are the same.
-    if all(type(part) is str for part in atom):
+    if has_only_names(atom):
         if len(_texts) >= _CACHE_SIZE:
             _texts.clear()
         _texts[atom] = text

@@ -18,14 +18,17 @@ from relrl_logic.logic.terms import (
     State,
     as_state,
     atom_text,
+    has_only_names,
     indicator,
     list_text,
+    predicate_of,
 )
 
 _Answer = TypeVar("_Answer")
 
 _BATCH_SECONDS = 0.05
 _MOST_IN_BATCH = 4096
+_MOST_TEXTS = 100_000
 
 
 class StoredState:
@@ -72,6 +75,7 @@ class Theory:
         self._stored: weakref.WeakValueDictionary[State, StoredState] = (
             weakref.WeakValueDictionary()
         )
+        self._texts: dict[Atom, str] = {}
         self._numbers = itertools.count()
         self._dropped: deque[int] = deque()
 
@@ -83,17 +87,27 @@ class Theory:
         state = as_state(state)
         stored = self._stored.get(state)
         if stored is None:
-            texts = [atom_text(atom) for atom in state]
-            undeclared = {(atom[0], len(atom) - 1) for atom in state} - self._declared
-            facts = state
-            if undeclared:
-                self._ignore(undeclared)
-                facts = frozenset(a for a in state if (a[0], len(a) - 1) not in undeclared)
-                texts = [atom_text(atom) for atom in facts]
+            try:
+                facts, texts = state, list(map(self._texts.__getitem__, state))
+            except KeyError:
+                facts, texts = self._declared_facts(state)
             # Sorted, so that the order of solutions does not depend on Python's hashing.
             stored = StoredState(self.new_id(), facts, list_text(sorted(texts)), self._dropped)
             self._stored[state] = stored
         return stored
+
+    def _declared_facts(self, state: State) -> tuple[State, list[str]]:
+        texts = {atom: self._texts.get(atom) or atom_text(atom) for atom in state}
+        if undeclared := set(map(predicate_of, state)) - self._declared:
+            self._ignore(undeclared)
+            texts = {atom: texts[atom] for atom in state if predicate_of(atom) not in undeclared}
+            state = frozenset(texts)
+        if len(self._texts) > _MOST_TEXTS:
+            self._texts.clear()
+        self._texts.update(
+            (a, text) for a, text in texts.items() if a not in self._texts and has_only_names(a)
+        )
+        return state, list(texts.values())
 
     def _ignore(self, predicates: set[Predicate]) -> None:
         first = not self.ignored

@@ -45,7 +45,7 @@ class FittedAgent(Agent):
         bias: Bias,
         *,
         seed: int = 0,
-        gamma: float = 0.95,
+        gamma: float = 0.99,
         max_q_leaves: int = 48,
         beam_width: int = 3,
         max_rule_length: int = 6,
