@@ -7,30 +7,42 @@ from relrl_logic.errors import RelRLError, RelRLWarning
 
 if TYPE_CHECKING:
     from relrl_logic.agents.fitted.agent import FittedAgent
+    from relrl_logic.agents.lookahead.agent import LookaheadAgent
+    from relrl_logic.agents.lookahead.model.world_model import Logged, WorldModel
     from relrl_logic.agents.registry import load
     from relrl_logic.agents.tg import TGAgent
+    from relrl_logic.agents.utree.agent import UTreeAgent
     from relrl_logic.experiments.evaluation import evaluate
+    from relrl_logic.experiments.solving import solve
     from relrl_logic.logic.bias import Bias
 
 # Imported on first use, so that `relrl --help` does not wait for NumPy and SciPy.
 _HOMES = {
     "Bias": "logic.bias",
     "FittedAgent": "agents.fitted.agent",
+    "Logged": "agents.lookahead.model.world_model",
     "LookaheadAgent": "agents.lookahead.agent",
     "TGAgent": "agents.tg",
     "UTreeAgent": "agents.utree.agent",
+    "WorldModel": "agents.lookahead.model.world_model",
     "evaluate": "experiments.evaluation",
     "load": "agents.registry",
+    "solve": "experiments.solving",
 }
 
 __all__ = [
     "Bias",
     "FittedAgent",
+    "Logged",
+    "LookaheadAgent",
     "RelRLError",
     "RelRLWarning",
     "TGAgent",
+    "UTreeAgent",
+    "WorldModel",
     "evaluate",
     "load",
+    "solve",
 ]
 
 

@@ -5,8 +5,17 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from relrl_logic.worlds.blocks import BlocksWorld
+    from relrl_logic.worlds.checking import check_world
+    from relrl_logic.worlds.coloured_blocks import ColouredBlocks
+    from relrl_logic.worlds.deictic import DeicticBlocks
+    from relrl_logic.worlds.doorkey import DoorKey
+    from relrl_logic.worlds.gym import GymWorld
+    from relrl_logic.worlds.logistics import Logistics
+    from relrl_logic.worlds.pddl.world import PDDLWorld
     from relrl_logic.worlds.prolog import PrologWorld
     from relrl_logic.worlds.protocol import World
+    from relrl_logic.worlds.taxi import Taxi
+    from relrl_logic.worlds.tmaze import TMaze
 
 # Imported on first use, because some need an extra.
 _HOMES = {
@@ -24,7 +33,20 @@ _HOMES = {
     "check_world": "checking",
 }
 
-__all__ = ["BlocksWorld", "PrologWorld", "World"]
+__all__ = [
+    "BlocksWorld",
+    "ColouredBlocks",
+    "DeicticBlocks",
+    "DoorKey",
+    "GymWorld",
+    "Logistics",
+    "PDDLWorld",
+    "PrologWorld",
+    "TMaze",
+    "Taxi",
+    "World",
+    "check_world",
+]
 
 
 def __getattr__(name: str) -> Any:
