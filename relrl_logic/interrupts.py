@@ -1,6 +1,7 @@
 """Ctrl-C that never lands in the middle of an update."""
 
 import signal
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -41,8 +42,22 @@ def orderly_interrupts() -> Iterator[None]:
     ):
         yield
         return
-    signal.signal(signal.SIGINT, _on_interrupt)
+    report = sys.unraisablehook
+
+    def rescue(dropped: "sys.UnraisableHookArgs") -> None:
+        """Python drops what a finalizer raises, and Ctrl-C can land in one."""
+        if dropped.exc_type is KeyboardInterrupt:
+            uninterrupted.pending = True
+        else:
+            report(dropped)
+
     try:
+        sys.unraisablehook = rescue
+        signal.signal(signal.SIGINT, _on_interrupt)
         yield
+        with uninterrupted:
+            pass  # raises an interrupt that is still pending
     finally:
         signal.signal(signal.SIGINT, signal.default_int_handler)
+        sys.unraisablehook = report
+        uninterrupted.pending = False

@@ -149,11 +149,14 @@ class AgentChecks:
     def test_ctrl_c_leaves_the_agent_usable(self, delay, tmp_path):
         agent, world = self.make(), self.world()
         timer = threading.Timer(delay, os.kill, (os.getpid(), signal.SIGINT))
-        began = time.monotonic()
+        deadline = time.monotonic() + 60
+
+        def never_hang(_):
+            assert time.monotonic() < deadline, "the interrupt was lost"
+
         timer.start()
         with pytest.raises(KeyboardInterrupt):
-            agent.learn(world, episodes=10**6)
-        assert time.monotonic() - began < 30
+            agent.learn(world, episodes=10**6, callback=never_hang)
         agent.save(tmp_path / "stopped.relrl")
         loaded = relrl_logic.load(tmp_path / "stopped.relrl")
         for each in (agent, loaded):

@@ -40,7 +40,8 @@ def candidates(text):
         ),
         ("type(same(T, T)). same(X, X). root(size(_, _)). rmode(same(+X, +Y)).",
          ["same(B1, B2)", "same(B1, B3)", "same(B2, B3)"]),
-        ("rmode(clear(-X)). lookahead(clear(X), on(X, -Y)).", ["clear(B3)", "clear(B3), on(B3, B4)"]),
+        ("rmode(clear(-X)). lookahead(clear(X), on(X, -Y)).",
+         ["clear(B3)", "clear(B3), on(B3, B4)"]),
         (
             "rmode(on(-X, -Y)). lookahead(on(_, Y), on(Y, -Z)). max_lookahead(2).",
             ["on(B3, B4)", "on(B3, B4), on(B4, B5)", "on(B3, B4), on(B4, B5), on(B5, B6)"],

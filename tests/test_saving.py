@@ -15,7 +15,8 @@ def saved(folder, text):
 
 
 def test_ordinary_rules_pass_the_sandbox(tmp_path):
-    modes = "rmode(counted(+X)). rmode(tabled(+X)). rmode(#(C: between(1, 3, C), (steps(+X, _, N), N < C)))."
+    modes = "rmode(counted(+X)). rmode(tabled(+X))."
+    modes += " rmode(#(C: between(1, 3, C), (steps(+X, _, N), N < C)))."
     assert len(relrl_logic.load(saved(tmp_path, RULES + modes)).bias.modes) == 3
 
 

@@ -32,7 +32,8 @@ def test_a_term_comes_back_from_prolog_as_it_went(term):
 @pytest.mark.parametrize(
     ("value", "check"),
     [("A", "atom"), ("1", "atom"), ("[]", "atom"), (np.int8(3), "integer"), (1e22, "float"),
-     (np.float32(0.5), "float"), (np.str_("x"), "atom"), (("f", 1), "compound"), (2**80, "integer")],
+     (np.float32(0.5), "float"), (np.str_("x"), "atom"), (("f", 1), "compound"),
+     (2**80, "integer")],
 )  # fmt: skip
 def test_prolog_sees_the_right_type(value, check):
     assert engine.ask(f"'>>'([R], ({check}({to_text(value)}) -> R = yes ; R = no))") == "yes"

@@ -8,10 +8,10 @@ if TYPE_CHECKING:
     from relrl_logic.worlds.checking import check_world
     from relrl_logic.worlds.coloured_blocks import ColouredBlocks
     from relrl_logic.worlds.deictic import DeicticBlocks
-    from relrl_logic.worlds.doorkey import DoorKey
+    from relrl_logic.worlds.doorkey import DoorKey as DoorKey
     from relrl_logic.worlds.gym import GymWorld
     from relrl_logic.worlds.logistics import Logistics
-    from relrl_logic.worlds.pddl.world import PDDLWorld
+    from relrl_logic.worlds.pddl.world import PDDLWorld as PDDLWorld
     from relrl_logic.worlds.prolog import PrologWorld
     from relrl_logic.worlds.protocol import World
     from relrl_logic.worlds.taxi import Taxi
@@ -33,14 +33,13 @@ _HOMES = {
     "check_world": "checking",
 }
 
+# Without those that need an extra, so that `import *` always works.
 __all__ = [
     "BlocksWorld",
     "ColouredBlocks",
     "DeicticBlocks",
-    "DoorKey",
     "GymWorld",
     "Logistics",
-    "PDDLWorld",
     "PrologWorld",
     "TMaze",
     "Taxi",

@@ -44,4 +44,5 @@ def looping_pairs(experience: Experience, graph: Graph, policy: Policy) -> Ints:
     sources, targets, size = graph.owners[pairs], successor[pairs], len(graph.starts)
     moves = sparse.csr_array((np.ones(len(pairs)), (sources, targets)), (size, size))
     _, component = csgraph.connected_components(moves, connection="strong")
-    return pairs[component[sources] == component[targets]]
+    looping: Ints = pairs[component[sources] == component[targets]]
+    return looping
