@@ -9,7 +9,7 @@ import numpy as np
 from relrl_logic import checks
 from relrl_logic.agents.base import Agent, Transition
 from relrl_logic.agents.explanation import Explanation, explanation
-from relrl_logic.agents.utree import program, settings
+from relrl_logic.agents.utree import diagnostics, program, settings
 from relrl_logic.agents.utree.instances import TERMINAL, Instances
 from relrl_logic.agents.utree.learner import Learner
 from relrl_logic.agents.utree.outcomes import Outcomes
@@ -220,6 +220,15 @@ class UTreeAgent(Agent):
 
     def trees(self, values: bool = False) -> tuple[list[Tree], LeafLabel]:
         return self.learner.q.trees, lambda leaf: program.leaf_label(leaf, values)
+
+    def effective_sample_sizes(self, *, randomisations: int = 10_000) -> dict[str, float]:
+        """For each of the trees' uppermost tests, what the stored instances are worth to it.
+
+        This is the randomisation test of the paper's section 3.3, on the last 2,000 instances.
+        The result is a share of their number: near 1, they are as good as independent.
+        """
+        checks.whole("randomisations", randomisations, 1)
+        return diagnostics.effective_shares(self.learner, randomisations, self.seed)
 
     @property
     def instance_count(self) -> int:

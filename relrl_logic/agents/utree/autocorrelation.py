@@ -9,7 +9,7 @@ from relrl_logic.agents.utree.ks import compare
 from relrl_logic.arrays import Bools, Floats, Ints
 from relrl_logic.errors import RelRLError
 
-_SHORTEST = 10
+SHORTEST_SERIES = 10
 _SHIFTS_AT_ONCE = 500
 
 
@@ -24,7 +24,7 @@ def _autocorrelation(series: Floats) -> Floats:
 
 def inflation(targets: Floats, holds: Bools) -> float:
     """How many instances are worth one independent one, by Bartlett's formula."""
-    if len(targets) < _SHORTEST or np.ptp(targets) == 0:
+    if len(targets) < SHORTEST_SERIES or np.ptp(targets) == 0:
         return 1.0
     ranks = np.searchsorted(np.sort(targets), targets).astype(np.float64)
     of_targets = _autocorrelation(ranks)
@@ -74,8 +74,8 @@ def effective_sample_size(
         values, holds = np.asarray(targets, np.float64), np.asarray(outcomes)
     except (TypeError, ValueError) as error:
         raise RelRLError(f"targets and outcomes must be series of numbers: {error}") from None
-    if values.ndim != 1 or values.shape != holds.shape or len(values) < _SHORTEST:
-        raise RelRLError(f"targets and outcomes must be equally long, {_SHORTEST} at least")
+    if values.ndim != 1 or values.shape != holds.shape or len(values) < SHORTEST_SERIES:
+        raise RelRLError(f"targets and outcomes must be equally long, {SHORTEST_SERIES} at least")
     if not np.isfinite(values).all() or set(holds.tolist()) != {False, True}:
         raise RelRLError("targets must be finite, and outcomes booleans of which both occur")
     checks.whole("randomisations", randomisations, 1)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import TypeVar
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,12 +10,12 @@ from relrl_logic.agents.utree.outcomes import Outcomes, steps_back
 from relrl_logic.arrays import Ints
 from relrl_logic.logic.constants import MOST_CONSTANTS, fillings
 from relrl_logic.logic.language import Language, OpenTest
-from relrl_logic.logic.query import Path, Test, joined, variable
-
-_Item = TypeVar("_Item")
+from relrl_logic.logic.query import AT, LOCAL, VARIABLE, Path, Test, indices, joined, variable
+from relrl_logic.logic.terms import Term, predicate_of, to_text
 
 _VIEWS_FOR_CONSTANTS = 200
 _NAMING_COST = 4.0
+_WHOLE_UP_TO = 3
 
 
 class Distinctions:
@@ -33,13 +33,29 @@ class Distinctions:
         self._size, self._random = size, random
         self._own_modes = outcomes.store.vocabulary.own_modes
         self._constants: dict[object, list[Test]] = {}
+        self._facts = {signature.predicate for signature in language.theory.bias.states}
+        self._unbound: dict[Test, list[tuple[Term, ...]]] = {}
         self._chains: dict[object, list[Test]] = {}
+        self._draws: dict[int, list[int]] = {}
         self._names = self._naming_tests()
 
-    def single(self, path: Path, rows: Ints) -> list[Test]:
-        """Tests of one mode each: all of them, if they are no more than the sample size."""
-        tests = self._filled(path, self._templates(path), rows)
-        return self._drawn(tests + self._names, self._size)
+    def single(self, path: Path, rows: Ints) -> list[list[Test]]:
+        """Tests of one mode each, in groups that tend to stay the same from node to node.
+
+        A space that is not much larger than a sample is taken whole: its outcomes are then
+        remembered, which costs less than evaluating a new sample each time.
+        """
+        templates = self._templates(path)
+        ready = [template for template in templates if isinstance(template, Test)]
+        waiting = [template for template in templates if isinstance(template, OpenTest)]
+        groups = [ready, self._filled(path, waiting, rows), self._names]
+        count = sum(map(len, groups))
+        if count <= _WHOLE_UP_TO * self._size:
+            return groups
+        if count not in self._draws:
+            self._draws[count] = sorted(self._random.choice(count, self._size, replace=False))
+        tests = [test for group in groups for test in group]
+        return [[tests[place] for place in self._draws[count]]]
 
     def chained(self, path: Path, length: int) -> list[Test]:
         """Conjunctions in which each test asks about a variable that an earlier one brought in.
@@ -50,7 +66,8 @@ class Distinctions:
         key = (self._language.candidates(path), tuple(t for t in path.tests if t.binds), length)
         if key not in self._chains:
             found = self._extended(path, (), len(path.types), length, self._size)
-            self._chains[key] = list(dict.fromkeys(found))
+            # Sorted, so that a space that is drawn whole compiles to the same packs each time.
+            self._chains[key] = sorted(dict.fromkeys(found), key=lambda test: test.text)
         return self._chains[key]
 
     def allows(self, path: Path, test: Test) -> bool:
@@ -71,14 +88,41 @@ class Distinctions:
             if (test := template if isinstance(template, Test) else template.test) not in chain
             and (test.variables.intersection(fresh) if chain else test.binds)
         ]
-        links = self._filled(path, self._drawn(templates, draws), self._rows)
-        links = self._drawn([link for link in links if link not in chain], draws)
-        shares = np.bincount(np.arange(draws) % (len(links) or 1))
-        return [
-            test
-            for link, share in zip(links, self._random.permutation(shares).tolist(), strict=False)
-            for test in self._extended(path.then(link), (*chain, link), scope, length, share)
-        ]
+        found: list[Test] = []
+        # In turns, because a template may have no constants, and a link may lead nowhere.
+        while templates and len(found) < draws:
+            links: list[Test] = []
+            while templates and len(links) < draws - len(found):
+                template = templates.pop(self._random.integers(len(templates)))
+                links += [link for link in self._links(path, template) if link not in chain]
+            for done, place in enumerate(self._random.permutation(len(links)).tolist()):
+                link, share = links[place], -(-(draws - len(found)) // (len(links) - done))
+                if share:
+                    found += self._extended(path.then(link), (*chain, link), scope, length, share)
+        return found
+
+    def _links(self, path: Path, template: Test | OpenTest) -> list[Test]:
+        """Chains have too many contexts to seek constants in each, so none is used if possible."""
+        if isinstance(template, Test) or not self._stands_alone(template.probe):
+            return self._filled(path, [template], self._rows)
+        first = max(indices(template.probe.literals, LOCAL), default=-1) + 1
+        order = sorted(template.probe.variables)
+        probe = template.probe.mapped(VARIABLE, lambda n: (LOCAL, first + order.index(n)))
+        if probe not in self._unbound:
+            alone = replace(template, probe=probe)
+            self._unbound[probe] = self._fillings(Path(path.head), alone, self._rows)
+        return [template.filled(constants) for constants in self._unbound[probe]]
+
+    def _stands_alone(self, probe: Test) -> bool:
+        """Whether a fact is the first to use each variable. A rule may need its value."""
+        bound: set[int] = set()
+        for literal in probe.literals:
+            goal = literal[2] if isinstance(literal, tuple) and literal[0] == AT else literal
+            if isinstance(goal, tuple) and predicate_of(goal) in self._facts:
+                bound |= indices([goal], VARIABLE)
+            elif not indices([goal], VARIABLE) <= bound:
+                return False
+        return True
 
     def _templates(self, path: Path) -> list[Test | OpenTest]:
         candidates = self._language.candidates(path)
@@ -107,10 +151,13 @@ class Distinctions:
         return tests
 
     def _with_constants(self, path: Path, template: OpenTest, rows: Ints) -> list[Test]:
+        return [template.filled(constants) for constants in self._fillings(path, template, rows)]
+
+    def _fillings(self, path: Path, template: OpenTest, rows: Ints) -> list[tuple[Term, ...]]:
         asked = [*path.context(template.probe.variables), template.probe]
         examples = self._outcomes.distinct_examples(asked, rows, _VIEWS_FOR_CONSTANTS, self._random)
         found = fillings(template.kinds, self._language.seen(path, template, examples))
-        return sorted(map(template.filled, found), key=lambda test: test.text)
+        return sorted(found, key=lambda constants: to_text(("k", *constants)))
 
     def _naming_tests(self) -> list[Test]:
         """A lifted action's argument may matter by its name alone, as a direction does."""
@@ -123,8 +170,3 @@ class Distinctions:
                 uses[Test((("=", variable(place), name),), cost=_NAMING_COST)] += count
         common = [test for test, count in uses.most_common(MOST_CONSTANTS) if count > 1]
         return sorted(common, key=lambda test: test.text)
-
-    def _drawn(self, items: list[_Item], count: int) -> list[_Item]:
-        if len(items) <= count:
-            return items
-        return [items[i] for i in np.sort(self._random.choice(len(items), count, replace=False))]

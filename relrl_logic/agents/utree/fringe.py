@@ -46,9 +46,9 @@ class FringeSearch:
     def columns(self, place: Place, hints: Sequence[Test] = ()) -> tuple[list[Test], Bools]:
         """The sampled tests and the hints that tell some of the instances from others."""
         sampled = self._distinctions.single(place.path, self._judge.rows[place.members])
-        known = set(sampled)
+        known = set[Test]().union(*sampled)
         extra = [t for t in hints if t not in known and self._distinctions.allows(place.path, t)]
-        return self._varying(place, sampled, list(dict.fromkeys(extra)))
+        return self._varying(place, *sampled, list(dict.fromkeys(extra)))
 
     def _varying(self, place: Place, *groups: Sequence[Test]) -> tuple[list[Test], Bools]:
         rows = self._judge.rows[place.members]

@@ -85,7 +85,7 @@ def _above_divide(centred: Floats, shares: Floats, first: Ints, lengths: Ints) -
 
 
 def _log_table_bound(both: Floats, rows: Floats, columns: Floats, total: Floats) -> Floats:
-    """Chernoff's bound on the p of Fisher's exact test, from a table's corner and its margins."""
+    """Chernoff's bound on the p of a G-test, from a table's corner and its margins."""
 
     def spread(*counts: Floats) -> Floats | int:
         return sum(count * np.log(np.maximum(count, 1)) for count in counts)

@@ -87,7 +87,7 @@ class Learner:
         learner = Learner(self._language, self._settings, self._gamma, outcomes, q)
         if outcomes is self.outcomes:
             learner.curiosity = self.curiosity
-        owners = _tree_of_row(outcomes)
+        owners = tree_of_row(outcomes)
         leaves = np.zeros(len(owners), np.int64)
         for number, tree in enumerate(q.trees):
             rows = np.flatnonzero(owners == number)
@@ -99,7 +99,7 @@ class Learner:
         self, values: Values, first_new: int, random: np.random.Generator
     ) -> list[Node]:
         judge = self.judge(values, random)
-        owners = _tree_of_row(self.outcomes)[judge.rows]
+        owners = tree_of_row(self.outcomes)[judge.rows]
         roots = []
         for number, tree in enumerate(self.q.trees):
             members = judge.sample(np.flatnonzero(owners == number))
@@ -121,7 +121,7 @@ class Learner:
         return PaperJudge(self._settings, self.outcomes, values, random, revalued)
 
 
-def _tree_of_row(outcomes: Outcomes) -> Ints:
+def tree_of_row(outcomes: Outcomes) -> Ints:
     store: Instances = outcomes.store
     owners = np.array([store.vocabulary.tree_of(subject) for subject in store.subjects], np.intp)
     return owners[outcomes.data.row_subject]

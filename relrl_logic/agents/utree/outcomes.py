@@ -7,7 +7,7 @@ evaluates it once for each distinct *view*: the states at those steps, and the a
 from array import array
 from collections import OrderedDict
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -56,6 +56,7 @@ class Outcomes:
     def catch_up(self) -> Arrays:
         """Takes in the rows that the store has gained."""
         self._views: dict[frozenset[int], Ints] = {}
+        self._example = cache(self.store.example)
         self.data = self.store.arrays()
         return self.data
 
@@ -107,7 +108,7 @@ class Outcomes:
         first = np.sort(np.unique(self._view_numbers(tests)[rows], return_index=True)[1])
         if len(first) > most:
             first = random.choice(first, most, replace=False)
-        return [self.store.example(row) for row in rows[first].tolist()]
+        return list(map(self._example, rows[first].tolist()))
 
     def _view_numbers(self, tests: Iterable[Test]) -> Ints:
         steps = frozenset[int]().union(*map(steps_back, tests))
@@ -141,7 +142,7 @@ class Outcomes:
 
     def _extend(self, answers: _Answers, views: Ints, rows: Ints) -> None:
         new, first = np.unique(views, return_index=True)
-        found = answers.pack.run([self.store.example(row) for row in rows[first].tolist()])
+        found = answers.pack.run(list(map(self._example, rows[first].tolist())))
         places, bits = answers.views.searchsorted(new), np.column_stack([found.some, found.unique])
         with uninterrupted:
             answers.views = np.insert(answers.views, places, new)

@@ -20,7 +20,7 @@ from relrl_logic.logic.query import Test
 from relrl_logic.trees.tree import MAX_DEPTH, Node
 
 _MARGIN = 1.5  # by which a test's merit must beat that of the one in place
-_MOST_COMPARED = 3000
+_MOST_COMPARED = 2500
 
 
 class Revision:
