@@ -49,6 +49,15 @@ def test_copes_with_other_kinds_of_world(small, large, episodes):
     assert zoo.share_of_best_choices(agent, large, episodes=40) >= 0.95
 
 
+@pytest.mark.parametrize(
+    ("options", "episodes", "least"),
+    [({"is_slippery": True}, 500, 0.6), ({"is_slippery": False, "map_name": "8x8"}, 300, 1)],
+)
+def test_takes_as_many_rules_as_a_world_needs(options, episodes, least):
+    agent = FittedAgent(Bias.from_text(zoo.Lake.bias), seed=20).learn(zoo.Lake(**options), episodes)
+    assert evaluate(agent, zoo.Lake(**options), episodes=50).success_rate >= least
+
+
 def test_q_values_are_the_discounted_returns(tmp_path):
     world = zoo.Corridor((4,))
     bias = Bias.from_text(world.bias + "rmode((next(+X, Z), next(Z, +Y))). rmode(next(-X, +Y)).")

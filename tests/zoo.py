@@ -1,5 +1,6 @@
 """Small worlds in plain Python, each with one feature that a learner must cope with."""
 
+import gymnasium
 import numpy as np
 
 
@@ -283,6 +284,26 @@ class Grid(Toy):
     def is_best(self, action):
         target = np.array(self.key or self.door)
         return abs(target - self.moved(*action)).sum() < abs(target - self.at).sum()
+
+
+class Lake:
+    """Gymnasium's FrozenLake, known only by the names of its cells: no short policy works."""
+
+    bias = "state(at(cell)). action(go(way)). rmode(at(#)). rmode(+Way = #)."
+
+    def __init__(self, **options):
+        self.env = gymnasium.make("FrozenLake-v1", max_episode_steps=200, **options)
+
+    def reset(self, seed=None):
+        cell, info = self.env.reset(seed=seed)
+        return frozenset({("at", f"c{cell}")}), info
+
+    def actions(self):
+        return [("go", way) for way in "wsen"]
+
+    def step(self, action):
+        cell, *rest = self.env.step("wsen".index(action[1]))
+        return frozenset({("at", f"c{cell}")}), *rest
 
 
 def share_of_best_choices(agent, world, episodes=20, steps=15):

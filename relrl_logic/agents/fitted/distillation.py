@@ -40,14 +40,15 @@ class _Cover(NamedTuple):
 
 
 class Distiller:
-    def __init__(self, labels: Labels, effort: Effort) -> None:
-        self._labels, self._effort = labels, effort
+    def __init__(self, labels: Labels, effort: Effort, *, lenient: bool = True) -> None:
+        """If `lenient`, it gives up small gains for a shorter list when no list fits exactly."""
+        self._labels, self._effort, self._lenient = labels, effort, lenient
         chance = labels.chance
         situations = chance.sum() ** 2 / (chance**2).sum()
         # While a list is short, even a good rule removes only a small share of the regret.
-        self._building_share = min(0.25 / math.sqrt(situations), _SHARE)
+        self._building_share = min(0.25 / math.sqrt(situations), _SHARE / 4)
         # Regret below this is hardly worth a test, even if it is all that is left.
-        self._floor = chance.sum() * max(1 / situations, _NEGLIGIBLE)
+        self._floor = _NEGLIGIBLE * chance.sum()
         self._covers: dict[Path, _Cover] = {}
         self._risks: dict[Path, float] = {}
         self._outcomes: dict[tuple[Path, ...], _Cover] = {}
@@ -59,9 +60,10 @@ class Distiller:
         if not previous:
             starts.insert(0, ([], 8.0, self._building_share))
         first = self._extended(*starts[0])
-        # Where no list fits, small gains are quirks of small problems, and not worth a rule.
-        unexplained = self._outcome(first).regret.sum()
-        self._floor += min(_MISFIT * unexplained, _MOST_MISFIT * self._labels.chance.sum())
+        if self._lenient:
+            # Small gains are then quirks of small problems, which do not carry over.
+            unexplained = self._outcome(first).regret.sum()
+            self._floor += min(_MISFIT * unexplained, _MOST_MISFIT * self._labels.chance.sum())
         lists = [self._pruned(first)]
         lists += [
             self._pruned(self._extended(*start)) for start in starts[1:] if self._effort.work > 0

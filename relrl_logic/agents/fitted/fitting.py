@@ -6,14 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from relrl_logic.agents.fitted.distillation import Distiller
 from relrl_logic.agents.fitted.experience import Experience
-from relrl_logic.agents.fitted.labels import MOST_PAIRS, labels_of, regrets_of
-from relrl_logic.agents.fitted.loops import futile_pairs, looping_pairs
+from relrl_logic.agents.fitted.mending import Mender
 from relrl_logic.agents.fitted.rule_search import Effort
 from relrl_logic.agents.fitted.values import (
     Graph,
-    Values,
     fit_forest,
     fit_idleness,
     fit_values,
@@ -30,8 +27,6 @@ from relrl_logic.trees.induction import Limits
 _WORK = 1e8
 _WORK_PER_PAIR = 1e5
 _MOST_WORK = 1.5e9
-_MENDINGS = 4
-_LAPS = 6
 
 
 @dataclass(frozen=True)
@@ -95,7 +90,9 @@ def refit(
         rounds=4 if thorough else 2,
         limits=Limits(min_leaf=2, significance=0.01, max_leaves=settings.max_q_leaves),
     )
-    policy = distil(experience, graph, values, previous.policy, settings, thorough=thorough)
+    work = min(_WORK + _WORK_PER_PAIR * len(graph.tried), _MOST_WORK) * (1 if thorough else 0.1)
+    effort = Effort(settings.beam_width if thorough else 1, settings.max_rule_length, work)
+    policy = Mender(experience, graph, values, effort, thorough=thorough).run(previous.policy)
     best = [
         s.first_pair + int(values.q[s.pairs.start : s.pairs.stop].argmax())
         for s in experience.situations
@@ -106,41 +103,3 @@ def refit(
         targets, exact = values.q[graph.tried], Limits(1, 1.0, settings.max_q_leaves)
         forest = fit_forest(experience, graph.tried, targets, np.ones_like(targets), exact)
     return Knowledge(int(np.sum(graph.tries)), forest, idleness, policy, best)
-
-
-def distil(
-    experience: Experience,
-    graph: Graph,
-    values: Values,
-    policy: Policy,
-    settings: Settings,
-    *,
-    thorough: bool,
-) -> Policy:
-    """Fits a policy to the values, starting from an older one, and mends the loops in it."""
-    heads = [table.head for table in experience.tables.values()]
-    regrets = regrets_of(experience, values)
-    # A move that failed a few times by chance only looks like a loop.
-    clear = regrets.cautious**2 > 9 * values.noise
-    futile = futile_pairs(graph, regrets.cautious)
-    regrets.weigh(futile[clear[futile]], _LAPS)
-    work = min(_WORK + _WORK_PER_PAIR * len(graph.tried), _MOST_WORK) * (1 if thorough else 0.1)
-    most_pairs = MOST_PAIRS if thorough else MOST_PAIRS // 3
-    cautions: tuple[float, ...] = (3, 12) if thorough else (4,)
-    mended: set[int] = set()
-    for _ in range(_MENDINGS if thorough else 2):
-        labels = labels_of(experience, regrets, most_pairs, sorted(mended))
-        if not len(labels.chance):
-            return Policy(experience.theory, heads)
-        effort = Effort(settings.beam_width if thorough else 1, settings.max_rule_length, work)
-        rules = Distiller(labels, effort).run(policy.paths, cautions)
-        policy = Policy(experience.theory, heads, rules)
-        looping = looping_pairs(experience, graph, policy)
-        looping = looping[clear[looping]]
-        if not len(looping):
-            break
-        regrets.likely[looping] = np.maximum(regrets.likely, regrets.cautious / 2)[looping]
-        regrets.weigh(looping, _LAPS)
-        mended.update(graph.owners[looping].tolist())
-        work, cautions = work / 3, ()
-    return policy

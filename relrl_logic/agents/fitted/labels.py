@@ -44,6 +44,8 @@ class Regrets(NamedTuple):
     variance: Floats
     cautious: Floats
     """Going by the routes that are known."""
+    sure: Floats
+    """The part of that which stays if the untried turns out well."""
 
     def weigh(self, pairs: Ints, factor: float) -> None:
         self.likely[pairs] *= factor
@@ -61,14 +63,14 @@ def regrets_of(experience: Experience, values: Values) -> Regrets:
     cautious, hopeful = shortfall(values.q), shortfall(values.hope)
     sure = np.minimum(cautious, hopeful)
     noise = values.noise + np.maximum.reduceat(values.noise * (cautious == 0), starts)[owners]
-    sure *= sure**2 / (sure**2 + noise + 1e-300)
-    likely = sure + _DOUBTFUL_SHARE * (cautious - sure)
-    variance = values.noise + (likely - sure) ** 2
+    beyond_noise = sure**3 / (sure**2 + noise + 1e-300)
+    likely = beyond_noise + _DOUBTFUL_SHARE * (cautious - beyond_noise)
+    variance = values.noise + (likely - beyond_noise) ** 2
     if values.noise.any():
         # Under chance, the situations that were met most are the best known.
         weight = np.sqrt(np.maximum(np.add.reduceat(experience.tries, starts), 1))[owners]
         likely, variance = weight * likely, weight**2 * variance
-    return Regrets(likely, variance, cautious)
+    return Regrets(likely, variance, cautious, sure)
 
 
 def labels_of(

@@ -47,14 +47,14 @@ class Graph:
         stayed = edges.times * (edges.target == self.owners[edges.pair])
         self.stays: Floats = np.bincount(self._slot, stayed) / self.tries
         live = edges.target != END
-        self._moves = sparse.csr_array(
+        self.moves = sparse.csr_array(
             (share[live], (self._slot[live], edges.target[live])),
             shape=(len(self.tried), len(self.starts)),
         )
         self._active, self._firsts = np.unique(self.owners[self.tried], return_index=True)
 
     def targets(self, values: Floats) -> Floats:
-        backed_up: Floats = self.rewards + self.gamma * (self._moves @ values)
+        backed_up: Floats = self.rewards + self.gamma * (self.moves @ values)
         return backed_up
 
     def scatter(self, values: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""Where a policy would go round in circles.
+"""What a policy would do on the graph of experience: where it loops, and what it loses.
 
 A detour costs its regret once. A loop costs it at every lap, so its choices must weigh more.
 """
@@ -10,7 +10,9 @@ from scipy.sparse import csgraph
 from relrl_logic.agents.fitted.experience import END, Experience
 from relrl_logic.agents.fitted.values import Graph, routed
 from relrl_logic.agents.policy import Policy
-from relrl_logic.arrays import Floats, Ints
+from relrl_logic.arrays import Bools, Floats, Ints
+
+_HORIZON = 300
 
 
 def _successors(graph: Graph) -> Ints:
@@ -32,11 +34,35 @@ def futile_pairs(graph: Graph, regret: Floats) -> Ints:
     return np.flatnonzero(~best & ((successor == graph.owners) | (onward == graph.owners)))
 
 
-def looping_pairs(experience: Experience, graph: Graph, policy: Policy) -> Ints:
-    """The pairs that the policy may choose, and that have always led back to themselves."""
+def _ranked(experience: Experience, graph: Graph, policy: Policy) -> tuple[Floats, Bools]:
+    """Each pair's rule, and whether that is the earliest in its situation."""
     fit = routed(experience, policy.forest)
     rank = fit.per_pair([leaf.value for leaf in fit.leaves])
-    chosen = rank == np.minimum.reduceat(rank, graph.starts)[graph.owners]
+    return rank, rank == np.minimum.reduceat(rank, graph.starts)[graph.owners]
+
+
+def loss_of(experience: Experience, graph: Graph, policy: Policy | None, regret: Floats) -> float:
+    """The discounted regret that a policy, or chance, runs up from the average situation met."""
+    size = len(graph.starts)
+    share = 1 / np.bincount(graph.owners)[graph.owners]
+    if policy is not None:
+        chosen = np.flatnonzero(_ranked(experience, graph, policy)[1])
+        share = np.zeros(len(share))
+        share[chosen[np.unique(graph.owners[chosen], return_index=True)[1]]] = 1
+    now = np.bincount(graph.owners, share * regret, size)
+    tried = graph.tried
+    taking = sparse.csr_array(
+        (share[tried], (graph.owners[tried], np.arange(len(tried)))), (size, len(tried))
+    )
+    moves, loss = graph.gamma * (taking @ graph.moves), now
+    for _ in range(_HORIZON):
+        loss = now + moves @ loss
+    return float(np.average(loss, weights=np.bincount(graph.owners[tried], graph.tries, size)))
+
+
+def looping_pairs(experience: Experience, graph: Graph, policy: Policy) -> Ints:
+    """The pairs that the policy may choose, and that have always led back to themselves."""
+    rank, chosen = _ranked(experience, graph, policy)
     # With no rule, the first action is taken. All of them would tie much of the graph together.
     chosen &= (rank < len(policy.rules)) | (np.arange(len(rank)) == graph.starts[graph.owners])
     successor = _successors(graph)

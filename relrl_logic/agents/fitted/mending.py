@@ -1,0 +1,92 @@
+"""Distils a policy, tries it on the graph of experience, and mends it where it fails."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from relrl_logic.agents.fitted import rehearsal
+from relrl_logic.agents.fitted.distillation import Distiller
+from relrl_logic.agents.fitted.experience import Experience
+from relrl_logic.agents.fitted.labels import MOST_PAIRS, Regrets, labels_of, regrets_of
+from relrl_logic.agents.fitted.rule_search import Effort
+from relrl_logic.agents.fitted.values import Graph, Values
+from relrl_logic.agents.policy import Policy
+
+_LAPS = 6
+"""How many times the regret of a choice in a loop counts."""
+
+_TOLERATED = 0.25
+"""The share of what choosing at random loses that a short policy may lose."""
+
+
+class Mender:
+    def __init__(
+        self,
+        experience: Experience,
+        graph: Graph,
+        values: Values,
+        effort: Effort,
+        *,
+        thorough: bool,
+    ) -> None:
+        self._experience, self._graph, self._values = experience, graph, values
+        self._effort, self._thorough = effort, thorough
+        self._regrets = regrets_of(experience, values)
+
+    def run(self, previous: Policy) -> Policy:
+        policy = self._without_loops(previous)
+        if not self._thorough:
+            return policy
+        loss, noise = self._loss(policy), np.sqrt(self._values.noise[self._graph.tried].mean())
+        if loss > max(_TOLERATED * self._loss(None), 3 * noise):
+            faithful = self._faithful()
+            if self._loss(faithful) < loss / 2:
+                return faithful
+        return policy
+
+    def _distilled(
+        self,
+        regrets: Regrets,
+        start: Policy | None,
+        effort: Effort,
+        keep: set[int] | None = None,
+        cautions: tuple[float, ...] = (),
+        lenient: bool = True,
+    ) -> Policy:
+        experience = self._experience
+        most = MOST_PAIRS if self._thorough else MOST_PAIRS // 3
+        labels = labels_of(experience, regrets, most, sorted(keep or ()))
+        rules = []
+        if len(labels.chance):
+            distiller = Distiller(labels, replace(effort), lenient=lenient)
+            rules = distiller.run(start.paths if start else [], cautions)
+        return Policy(experience.theory, [t.head for t in experience.tables.values()], rules)
+
+    def _without_loops(self, policy: Policy) -> Policy:
+        graph, regrets, effort = self._graph, self._regrets, self._effort
+        # A move that failed a few times by chance only looks like a loop.
+        clear = regrets.cautious**2 > 9 * self._values.noise
+        futile = rehearsal.futile_pairs(graph, regrets.cautious)
+        regrets.weigh(futile[clear[futile]], _LAPS)
+        policy = self._distilled(regrets, policy, effort, None, (3, 12) if self._thorough else (4,))
+        mended: set[int] = set()
+        for _ in range(3 if self._thorough else 1):
+            looping = rehearsal.looping_pairs(self._experience, graph, policy)
+            looping = looping[clear[looping]]
+            if not len(looping):
+                break
+            regrets.likely[looping] = np.maximum(regrets.likely, regrets.cautious / 2)[looping]
+            regrets.weigh(looping, _LAPS)
+            mended.update(graph.owners[looping].tolist())
+            effort = replace(effort, work=effort.work / 3)
+            policy = self._distilled(regrets, policy, effort, mended)
+        return policy
+
+    def _loss(self, policy: Policy | None) -> float:
+        return rehearsal.loss_of(self._experience, self._graph, policy, self._regrets.sure)
+
+    def _faithful(self) -> Policy:
+        """As many rules as it takes to follow the values: small regrets count almost as large."""
+        sure = self._regrets.sure
+        flattened = self._regrets._replace(likely=sure**0.25, variance=np.zeros(len(sure)))
+        return self._distilled(flattened, None, self._effort, lenient=False)
