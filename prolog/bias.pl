@@ -9,6 +9,7 @@ The notes left on the module are `type`, `subtype`, `mode`, `lookahead`,
 :- use_module(library(apply), [foldl/4, maplist/2, maplist/3, partition/4]).
 :- use_module(library(lists), [list_to_set/2, member/2]).
 :- use_module(library(occurs), [sub_term/2]).
+:- use_module(calls, [must_be_known/2]).
 :- use_module(errors).
 :- use_module(modes).
 :- use_module(notes).
@@ -233,7 +234,9 @@ summary(Module, [States, Actions, Subtypes, Modes, Constants, Background, Named,
             States),
     findall(Parts, ( note(Module, action, Typed), Typed =.. Parts ), Actions),
     findall([Narrow, Wide], note(Module, subtype, Narrow-Wide), Subtypes),
-    findall([Limit, Text, File, Line], note(Module, rmode, rmode(_, Limit, Text, File:Line)), Modes),
+    findall([Limit, Text, File, Line],
+            note(Module, rmode, rmode(_, Limit, Text, File:Line)),
+            Modes),
     findall([Type, term(Constant)], note(Module, constant, Type-Constant), Constants),
     findall([Name, Arity], note(Module, clause(Name/Arity), _), Predicates),
     list_to_set(Predicates, Background),

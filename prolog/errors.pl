@@ -78,7 +78,14 @@ error_text(error(existence_error(procedure, Qualified), _), Text) :-
     !,
     strip_module(Qualified, _, Indicator),
     format(string(Text), "unknown predicate ~q", [Indicator]).
+% Other terms could make the message system run a goal, outside the sandbox.
 error_text(error(Formal, _), Text) :-
+    callable(Formal),
+    functor(Formal, Kind, _),
+    memberchk(Kind, [ instantiation_error, uninstantiation_error, type_error, domain_error,
+                      existence_error, permission_error, representation_error,
+                      evaluation_error, syntax_error
+                    ]),
     !,
     message_to_string(error(Formal, _), Text).
 error_text(Ball, Text) :-

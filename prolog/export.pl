@@ -27,7 +27,10 @@ background_text(Module, Bodies, [Declarations, Rules, Tabled, Overridden]) :-
                      forall(member(Goal, Directives), print_clause((:- Goal), []))
                    )),
     ( member(Indicator, Indicators), table_of(Module, Indicator, _) -> Tabled = 1 ; Tabled = 0 ),
-    ( ( defines(Module, member/2) ; note(Module, state, member/2) ) -> Overridden = 1 ; Overridden = 0 ).
+    (   ( defines(Module, member/2) ; note(Module, state, member/2) )
+    ->  Overridden = 1
+    ;   Overridden = 0
+    ).
 
 printed_goals(Module, Tests, Goals) :-
     open_tests(_, Tests, Goals0),

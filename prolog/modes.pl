@@ -22,6 +22,7 @@ A _template_ is a test whose variables bear the marks `+`, `-` and `+-`.
 :- use_module(errors).
 :- use_module(notes, [note/3]).
 :- use_module(program, [needed/3]).
+:- use_module(vetting, [vet_goal/2]).
 
 :- op(200, fy, +-).
 :- op(200, fy, #).
@@ -156,7 +157,7 @@ expand(Module, #(Generator, Test), Expanded) -->
     !,
     (   { needs_data(Module, Constant, Goal, Test) }
     ->  [Constant:Goal]
-    ;   { call(Module:Goal) }
+    ;   { vet_goal(Module, Goal), call(Module:Goal) }
     ),
     expand(Module, Test, Expanded).
 expand(Module, Term, Expanded) -->

@@ -2,7 +2,6 @@
           [ load_program/5,
             install/3,
             run_directives/1,
-            must_be_known/2,
             built_in/1,
             defines/2,
             place_of/3,
@@ -18,8 +17,9 @@ Biases and worlds are both programs over a current state.
 */
 
 :- use_module(library(apply), [exclude/3, maplist/2, maplist/3, partition/4]).
-:- use_module(library(lists), [append/2, append/3, list_to_set/2, member/2, nth1/3]).
+:- use_module(library(lists), [append/2, append/3, list_to_set/2, member/2]).
 :- use_module(library(occurs), [sub_term/2]).
+:- use_module(calls, [must_be_known/2]).
 :- use_module(errors).
 :- use_module(notes).
 :- use_module(reader, [conjuncts/2, read_program/3]).
@@ -72,6 +72,9 @@ install_state(Module, Indicator) :-
 must_be_free(Indicator) :-
     (   built_in(Indicator)
     ->  refuse("~q is built into Prolog and cannot be redefined: choose another name", [Indicator])
+    ;   Indicator = Name/_,
+        ( sub_atom(Name, 0, _, _, $) ; sub_atom(Name, _, _, 0, @) )
+    ->  refuse("~q: names that start with $ or end with @ are the engine's", [Indicator])
     ;   true
     ).
 
@@ -246,63 +249,6 @@ run_directives(Module) :-
            ->  true
            ;   refuse_at(Place, "the directive ~q failed", [Goal])
            )).
-
-%!  must_be_known(+Module, +Goals:list(pair)) is det.
-%
-%   Raises one error for all the unknown predicates in Goals, given as Goal-Place.
-
-must_be_known(Module, Goals) :-
-    findall(Text,
-            ( member(Body-Place, Goals),
-              called(Module, Body, Goal),
-              objection(Module, Goal, Cause),
-              error_text(relrl(Place, Cause), Text)
-            ),
-            Repeated),
-    (   Repeated == []
-    ->  true
-    ;   list_to_set(Repeated, Texts),
-        atomic_list_concat(Texts, '\n', All),
-        throw(relrl(located, All))
-    ).
-
-called(_, Goal, _) :-
-    ( \+ callable(Goal) ; Goal = _:_ ),
-    !,
-    fail.
-called(_, Goal, Goal).
-called(Module, Goal, Inner) :-
-    predicate_property(Module:Goal, meta_predicate(Spec)),
-    Spec =.. [_|Kinds],
-    nth1(Index, Kinds, Kind),
-    arg(Index, Goal, Closure),
-    closure_goal(Kind, Closure, Argument),
-    called(Module, Argument, Inner).
-
-closure_goal(^, Closure, Goal) :-
-    !,
-    ( subsumes_term(_^_, Closure) -> Closure = _^Inner, closure_goal(^, Inner, Goal) ; Goal = Closure ).
-closure_goal(Extra, Closure, Goal) :-
-    integer(Extra),
-    callable(Closure),
-    Closure \= _:_,
-    Closure =.. Parts,
-    length(More, Extra),
-    append(Parts, More, All),
-    Goal =.. All.
-
-objection(_, Goal, Cause) :-
-    memberchk(Goal, [halt, halt(_), abort]),
-    !,
-    functor(Goal, Name, _),
-    format(string(Cause), "~w is not allowed: it would end the Python process", [Name]).
-objection(Module, Goal, Cause) :-
-    \+ predicate_property(Module:Goal, defined),
-    functor(Goal, Name, Arity),
-    (   ( note(Module, state, Name/Other) ; note(Module, clause(Name/Other), _) )
-    ->  format(string(Cause), "unknown predicate ~q (there is ~q)", [Name/Arity, Name/Other])
-    ;   format(string(Cause), "unknown predicate ~q", [Name/Arity])
-    ).
 
 %!  defines(+Module, +Indicator) is semidet.
 

@@ -12,15 +12,15 @@ first, and Numeric the variables in scope that the test does arithmetic on.
 */
 
 :- use_module(library(aggregate), [aggregate_all/3]).
-:- use_module(library(apply), [foldl/4, foldl/5, foldl/6, include/3, maplist/2, maplist/3]).
-:- use_module(library(lists), [append/2, append/3, clumped/2, member/2, nth0/3, reverse/2]).
-:- use_module(library(occurs), [sub_term/2]).
+:- use_module(library(apply), [foldl/4, foldl/5, foldl/6, maplist/2, maplist/3]).
+:- use_module(library(lists), [append/3, clumped/2, member/2, nth0/3, reverse/2]).
 :- use_module(library(pairs), [pairs_keys_values/3]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module(bias, [compatible/3, equality/4, signature/3]).
 :- use_module(errors).
 :- use_module(modes).
 :- use_module(notes, [note/3]).
+:- use_module(probes, [probe/5]).
 :- use_module(reader, [conjuncts/2]).
 
 %!  refinements(+Module, +Scope:list, +Spent:list, -Tests) is det.
@@ -57,8 +57,11 @@ refinement(Module, Scope, Spent, [Mode, term(Literals), New, term(Probe), Kinds,
     append(Generators0, Generators1, Generators),
     length(Scope, Size),
     new_types(S, Size, New),
-    probe(S, Size, Generators, Literals, Probe, Kinds),
-    aggregate_all(count, ( member(Literal, Literals), equality(Module, Literal, _, _) ), Equalities).
+    S = s(_, _, _, Holes, Numeric),
+    reverse(Holes, Kinds),
+    findall(number('$v'(Index)), ( member('$v'(Index), Numeric), Index < Size ), Guards),
+    probe(Guards, Kinds, Generators, Literals, Probe),
+    aggregate_all(count, ( member(Each, Literals), equality(Module, Each, _, _) ), Equalities).
 
 %!  root_test(+Module, -Reply) is det.
 %
@@ -259,39 +262,3 @@ pointless(Module, Mirrored, Literal) :-
         Left == Right
     ),
     !.
-
-probe(s(_, _, _, Holes, Numeric), Size, Generators, Literals, Probe, Kinds) :-
-    reverse(Holes, Kinds),
-    findall(number('$v'(Index)), ( member('$v'(Index), Numeric), Index < Size ), Repeated),
-    sort(Repeated, Guards),
-    (   Holes == []
-    ->  Probe = Guards
-    ;   Generators \== [], \+ ( member(Kind, Kinds), Kind \== constant )
-    ->  include(has_no_hole, Literals, Before),
-        append([Guards, Before, Generators], Probe)
-    ;   maplist(probing, Literals, Probing),
-        append([Guards, Generators, Probing], Probe)
-    ).
-
-has_no_hole(Term) :-
-    \+ sub_term('$c'(_), Term).
-
-probing(Literal, Literal) :-
-    has_no_hole(Literal),
-    !.
-probing(\+ Literal, Probing) :-
-    !,
-    probing(Literal, Probing).
-probing((Left, Right), (First, Second)) :-
-    !,
-    probing(Left, First),
-    probing(Right, Second).
-probing(Literal, Probing) :-
-    ( Literal =.. [_, Other, '$c'(Index)] ; Literal =.. [_, '$c'(Index), Other] ),
-    (   comparison(Literal)
-    ->  Probing = ('$c'(Index) is Other)
-    ;   identity(Literal),
-        Probing = ('$c'(Index) = Other)
-    ),
-    !.
-probing(Literal, Literal).

@@ -32,8 +32,8 @@ install_world(Module, Given, Items, [Signatures, Actions, Subtypes, Oracle, Rand
     install(Module, States, Rules),
     forall(member(Required, [start/1, available/1]), must_define(Module, Required)),
     run_directives(Module),
-    findall(Parts, ( member(item(state(Typed), _, _), Declarations), typed(Typed, Parts) ), Signatures),
-    findall(Parts, ( member(item(action(Typed), _, _), Declarations), typed(Typed, Parts) ), Actions),
+    signatures(state, Declarations, Signatures),
+    signatures(action, Declarations, Actions),
     findall([Narrow, Wide], member(item(subtype(Narrow, Wide), _, _), Declarations), Subtypes),
     truth(defines(Module, optimal_steps/1), Oracle),
     truth(draws_while_stepping(Module), Random).
@@ -41,10 +41,16 @@ install_world(Module, Given, Items, [Signatures, Actions, Subtypes, Oracle, Rand
 is_declaration(item(Term, _, _)) :-
     memberchk(Term, [state(_), action(_), subtype(_, _), parameter(_, _)]).
 
-typed(Typed, Parts) :-
-    callable(Typed),
-    Typed =.. Parts,
-    maplist(atom, Parts).
+% A declaration such as state(on/2) names no types, and gives none.
+signatures(Kind, Declarations, Signatures) :-
+    Declaration =.. [Kind, Typed],
+    findall(Parts,
+            ( member(item(Declaration, _, _), Declarations),
+              callable(Typed),
+              Typed =.. Parts,
+              maplist(atom, Parts)
+            ),
+            Signatures).
 
 :- meta_predicate truth(0, -).
 
@@ -97,7 +103,10 @@ ask(Module, Goal) :-
     ask(Module, Goal, Module:Goal).
 
 ask_all(Module, Template, Goal, Solutions) :-
-    ( ask(Module, Goal, findall(Template, Module:Goal, Found)) -> Solutions = Found ; Solutions = [] ).
+    (   ask(Module, Goal, findall(Template, Module:Goal, Found))
+    ->  Solutions = Found
+    ;   Solutions = []
+    ).
 
 ask(Module, Goal, Query) :-
     functor(Goal, Name, Arity),

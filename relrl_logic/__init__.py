@@ -1,9 +1,9 @@
 """Relational reinforcement learning: from reward to a Prolog program."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from relrl_logic.errors import RelRLError, RelRLWarning
+from relrl_logic.lazy import lazy_attributes
 
 if TYPE_CHECKING:
     from relrl_logic.agents.fitted.agent import FittedAgent
@@ -46,10 +46,7 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+__getattr__ = lazy_attributes(__name__, _HOMES)
 
 
 def __dir__() -> list[str]:

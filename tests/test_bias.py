@@ -121,6 +121,7 @@ def test_thresholds_are_round_and_few():
         (":- use_module(library('../boot/init')).", "outside"),
         ("clear(a).", "state predicate"),
         ("atom(a).", "built into Prolog"),
+        ("'$run'(_, _, _, _).", "the engine's"),
         ("user:portray(_).", "another module"),
         ("rmode(clear(+b)).", "a mark goes on a variable"),
         ("rmode(5: +X < 3).", "parentheses"),

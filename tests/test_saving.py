@@ -29,6 +29,7 @@ def test_ordinary_rules_pass_the_sandbox(tmp_path):
         "p :- atom_to_term('tell(\\'{}\\')', Goal, _), call(Goal).",
         "run(G) :- call(G). rmode(run(tell('{}'))).",
         "rmode(#(C: (tell('{}'), told, C = a), mark(C))).",
+        "rmode(mark(#(C: (tell('{}'), told, C = a), C))).",
         "root(tell('{}')).",
         ":- table p(_, lattice(open/3)). p(a, '{}').",
     ],
@@ -41,6 +42,13 @@ def test_a_bias_with_side_effects_needs_trust(text, tmp_path):
         relrl_logic.load(path)
     assert not trace.exists()
     assert relrl_logic.load(path, trust=True).bias.trusted
+
+
+def test_an_error_term_cannot_run_a_goal(tmp_path):
+    trace = tmp_path / "trace"
+    with pytest.raises(RelRLError, match="uncaught exception"):
+        Bias.from_text(f":- throw(error(format('~@', [(tell('{trace}'), told)]), _)).")
+    assert not trace.exists()
 
 
 def test_the_tests_in_a_saved_tree_are_sandboxed_too(tmp_path):

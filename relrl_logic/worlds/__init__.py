@@ -1,7 +1,8 @@
 """Worlds: the protocol, those that come with the package, and adapters."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from relrl_logic.lazy import lazy_attributes
 
 if TYPE_CHECKING:
     from relrl_logic.worlds.blocks import BlocksWorld
@@ -48,7 +49,4 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+__getattr__ = lazy_attributes(__name__, _HOMES)

@@ -161,7 +161,7 @@ distance(unstack, Steps) :-
     aggregate_all(count, ( on(_, Y), Y \== floor ), Steps).
 distance(stack, Steps) :-
     aggregate_all(count, on(_, _), Blocks),
-    aggregate_all(max(Count), ( on(Base, floor), aggregate_all(count, over(Base, _), Count) ), Most),
+    aggregate_all(max(N), ( on(Base, floor), aggregate_all(count, over(Base, _), N) ), Most),
     Steps is Blocks - Most - 1.
 
 over(Lower, X) :- on(Upper, Lower), ( X = Upper ; over(Upper, X) ).

@@ -1,5 +1,6 @@
 """Distils a policy, tries it on the graph of experience, and mends it where it fails."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -7,10 +8,11 @@ import numpy as np
 from relrl_logic.agents.fitted import rehearsal
 from relrl_logic.agents.fitted.distillation import Distiller
 from relrl_logic.agents.fitted.experience import Experience
-from relrl_logic.agents.fitted.labels import MOST_PAIRS, Regrets, labels_of, regrets_of
+from relrl_logic.agents.fitted.labels import MOST_PAIRS, Labels, Regrets, labels_of, regrets_of
 from relrl_logic.agents.fitted.rule_search import Effort
 from relrl_logic.agents.fitted.values import Graph, Values
 from relrl_logic.agents.policy import Policy
+from relrl_logic.logic.query import Path
 
 _LAPS = 6
 """How many times the regret of a choice in a loop counts."""
@@ -44,33 +46,35 @@ class Mender:
                 return faithful
         return policy
 
+    def _labels(self, regrets: Regrets, keep: Iterable[int] = ()) -> Labels:
+        most = MOST_PAIRS if self._thorough else MOST_PAIRS // 3
+        return labels_of(self._experience, regrets, most, sorted(keep))
+
     def _distilled(
         self,
-        regrets: Regrets,
-        start: Policy | None,
-        effort: Effort,
-        keep: set[int] | None = None,
-        cautions: tuple[float, ...] = (),
+        labels: Labels,
+        start: Sequence[Path],
+        cautions: Sequence[float] = (),
+        *,
+        work: float = 1,
         lenient: bool = True,
     ) -> Policy:
-        experience = self._experience
-        most = MOST_PAIRS if self._thorough else MOST_PAIRS // 3
-        labels = labels_of(experience, regrets, most, sorted(keep or ()))
         rules = []
         if len(labels.chance):
-            distiller = Distiller(labels, replace(effort), lenient=lenient)
-            rules = distiller.run(start.paths if start else [], cautions)
-        return Policy(experience.theory, [t.head for t in experience.tables.values()], rules)
+            effort = replace(self._effort, work=work * self._effort.work)
+            rules = Distiller(labels, effort, lenient=lenient).run(start, cautions)
+        return Policy(self._experience.theory, list(labels.choices), rules)
 
     def _without_loops(self, policy: Policy) -> Policy:
-        graph, regrets, effort = self._graph, self._regrets, self._effort
+        graph, regrets = self._graph, self._regrets
         # A move that failed a few times by chance only looks like a loop.
         clear = regrets.cautious**2 > 9 * self._values.noise
         futile = rehearsal.futile_pairs(graph, regrets.cautious)
         regrets.weigh(futile[clear[futile]], _LAPS)
-        policy = self._distilled(regrets, policy, effort, None, (3, 12) if self._thorough else (4,))
+        cautions = (3, 12) if self._thorough else (4,)
+        policy = self._distilled(self._labels(regrets), policy.paths, cautions)
         mended: set[int] = set()
-        for _ in range(3 if self._thorough else 1):
+        for mending in range(1, 4 if self._thorough else 2):
             looping = rehearsal.looping_pairs(self._experience, graph, policy)
             looping = looping[clear[looping]]
             if not len(looping):
@@ -78,8 +82,7 @@ class Mender:
             regrets.likely[looping] = np.maximum(regrets.likely, regrets.cautious / 2)[looping]
             regrets.weigh(looping, _LAPS)
             mended.update(graph.owners[looping].tolist())
-            effort = replace(effort, work=effort.work / 3)
-            policy = self._distilled(regrets, policy, effort, mended)
+            policy = self._distilled(self._labels(regrets, mended), policy.paths, work=3**-mending)
         return policy
 
     def _loss(self, policy: Policy | None) -> float:
@@ -89,4 +92,4 @@ class Mender:
         """As many rules as it takes to follow the values: small regrets count almost as large."""
         sure = self._regrets.sure
         flattened = self._regrets._replace(likely=sure**0.25, variance=np.zeros(len(sure)))
-        return self._distilled(flattened, None, self._effort, lenient=False)
+        return self._distilled(self._labels(flattened), [], lenient=False)

@@ -5,6 +5,7 @@ import typer
 
 from relrl_logic.cli import options
 from relrl_logic.cli.output import complain, say, say_json
+from relrl_logic.errors import RelRLError
 
 
 def command(
@@ -12,9 +13,12 @@ def command(
     as_json: options.AsJson = False,
 ) -> None:
     """List a bias's candidate tests, and flag its mistakes."""
-    from relrl_logic.logic.lint import check_bias
+    from relrl_logic.logic.lint import BiasReport, check_bias
 
-    report = check_bias(options.bias_of(bias))
+    try:
+        report = check_bias(options.bias_of(bias))
+    except RelRLError as error:
+        report = BiasReport({}, {}, str(error).splitlines())
     if as_json:
         say_json(asdict(report))
     else:
