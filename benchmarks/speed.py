@@ -55,7 +55,8 @@ def evaluating(seed, bias, states=2000, slow_states=200):
 
     (examples, pack, found), with_storing = timed(store_and_run)
     # A pack remembers no outcome, so this does all the work again.
-    again, stored = timed(lambda: pack.run(examples).some)
+    repeats = [timed(lambda: pack.run(examples).some) for _ in range(5)]
+    again, stored = repeats[0][0], np.median([seconds for _, seconds in repeats])
     some = list(cases.items())[:slow_states]
     expected, slow = one_query_a_test(theory, path, tests, some)
     each = slow / len(some)
