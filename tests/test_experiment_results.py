@@ -158,3 +158,12 @@ def test_the_example_runs(tmp_path):
 def test_reproduce_lists_the_shipped_specs_and_suggests_one():
     assert "MaskablePPO" in json.loads(relrl("reproduce", "--json").stdout)["peers"]
     assert "did you mean 'peers'" in relrl("reproduce", "pears").stderr
+
+
+def test_background_predicates_are_stated_for_those_who_had_them(tmp_path):
+    agents = """[
+        { name = "own.py:Walker", label = "a", bias = "blocks" },
+        { name = "own.py:Walker", label = "b" },
+    ]"""
+    (sentence,) = run(tmp_path, CORRIDOR.replace('"own.py:Walker"', agents)).footnotes("")
+    assert sentence.startswith("Background predicates of a: above/2, ")

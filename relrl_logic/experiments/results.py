@@ -80,15 +80,19 @@ class Results:
 
     def _background(self, grid: str) -> list[str]:
         """A sentence for each set of background predicates that the grid's agents were given."""
-        users: dict[str, dict[str, None]] = {}
-        for task, record in self.finished:
-            own, world, agent = task.job.labels
-            if own == grid and world:
-                given = ", ".join(record.background) or "none"
-                users.setdefault(given, {})[f"{agent} on {world}"] = None
-        if len(users) == 1:
-            return [f"Background predicates: {given}." for given in users]
-        return [f"Background predicates of {', '.join(who)}: {p}." for p, who in users.items()]
+        given = {
+            task.job.labels[1:]: ", ".join(record.background) or "none"
+            for task, record in self.finished
+            if task.job.grid == grid
+            and isinstance(task.job.work, Training)
+            and task.job.work.bias != "none"
+        }
+        pairs = {task.job.labels[1:] for task, _ in self.finished if task.job.grid == grid}
+        sentences = []
+        for predicates in dict.fromkeys(given.values()):
+            users = [pair for pair in given if given[pair] == predicates]
+            sentences.append(f"Background predicates{_of(users, pairs)}: {predicates}.")
+        return sentences
 
     def remarks(self) -> list[str]:
         found = [f"Failed: {job}: {failure.message}" for job, failure in self.failures.items()]
@@ -109,6 +113,17 @@ class Results:
                 title = f"{self.spec.title}: {grid}" if grid else self.spec.title
                 parts.append("\n".join([title, *_aligned(table), *self.footnotes(grid)]))
         return "\n\n".join(filter(None, [*parts, "\n".join(self.remarks())]))
+
+
+def _of(users: list[tuple[str, str]], pairs: set[tuple[str, str]]) -> str:
+    """The shortest way to name some of a grid's pairs of world and agent."""
+    if len(users) == len(pairs):
+        return ""
+    for column, word in enumerate(("on", "of")):
+        labels = dict.fromkeys(pair[column] for pair in users)
+        if sum(pair[column] in labels for pair in pairs) == len(users):
+            return f" {word} {'; '.join(labels)}"
+    return f" of {'; '.join(f'{agent} on {world}' for world, agent in users)}"
 
 
 def _unmatched(spec: Spec, rows: list[Row]) -> Iterator[str]:
