@@ -1,7 +1,8 @@
 """Measuring agents: one evaluation, or a grid of them from a spec."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from relrl_logic.lazy import lazy_attributes
 
 if TYPE_CHECKING:
     from relrl_logic.experiments.results import Results
@@ -20,7 +21,4 @@ _HOMES = {
 __all__ = ["Results", "Run", "reproduce", "run_experiment"]
 
 
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+__getattr__ = lazy_attributes(__name__, _HOMES)

@@ -144,7 +144,7 @@ terminal :- success.
 
 reward(_, Reward) :-
     parameter(step_cost, Cost),
-    ( success -> Reward is 1 - Cost ; Reward is -Cost ).
+    ( success -> Reward is 1 - Cost ; Reward is 0 - Cost ).
 
 % The fewest moves to the goal, if no block slips. For whole towers that is NP-hard, and not given.
 

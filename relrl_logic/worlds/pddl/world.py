@@ -50,6 +50,7 @@ class PDDLWorld(RelationalEnv):
     def __init__(self, domain: StrPath, problems: StrPath | Iterable[StrPath]) -> None:
         super().__init__()
         self._domain = read_domain(domain)
+        self.constants = tuple(self._domain.constants)
         read = {
             str(path): read_problem(path, self._domain)
             for path in _problem_files(problems, as_path(domain))
