@@ -223,7 +223,9 @@ pair_member([Left|_], [Right|_], Left, Right).
 pair_member([_|Lefts], [_|Rights], Left, Right) :-
     pair_member(Lefts, Rights, Left, Right).
 
-summary(Module, [States, Actions, Subtypes, Modes, Constants, Background, Named, Harvested]) :-
+summary(Module, [States, Actions, Subtypes, Modes, Constants, Background, Named, Harvested,
+                 Tabled]) :-
+    findall(1, note(Module, tabled, _), Tabled),
     findall([Name|Types],
             ( note(Module, state, Name/Arity),
               functor(Typed, Name, Arity),

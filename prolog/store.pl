@@ -5,7 +5,8 @@
             carried/4,
             store_state/3,
             drop_state/2,
-            update/4
+            update/4,
+            replace/4
           ]).
 
 /** <module> States, stored once under an id
@@ -115,3 +116,15 @@ drop_state(Module, Id) :-
 update(Module, Dropped, Added, ok) :-
     maplist(drop_state(Module), Dropped),
     forall(member(Id-Facts, Added), store_state(Module, Id, Facts)).
+
+%!  replace(+Module, +Id, +Changes:list, -Reply) is det.
+%
+%   Each f(Name, Arity, Facts) gives all that a predicate now has in state Id.
+
+replace(Module, Id, Changes, ok) :-
+    forall(member(f(Name, Arity, Facts), Changes),
+           ( functor(Fact, Name, Arity),
+             carried(Module, Id, Fact, Stored),
+             retractall(Module:Stored),
+             store_state(Module, Id, Facts)
+           )).

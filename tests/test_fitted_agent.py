@@ -3,7 +3,7 @@ import itertools
 import numpy as np
 import pytest
 import zoo
-from agent_checks import AgentChecks
+from agent_checks import AgentChecks, wander
 from hypothesis import given
 from hypothesis import strategies as st
 from support import choice_query, swipl
@@ -56,6 +56,13 @@ def test_copes_with_other_kinds_of_world(small, large, episodes):
 def test_takes_as_many_rules_as_a_world_needs(options, episodes, least):
     agent = FittedAgent(Bias.from_text(zoo.Lake.bias), seed=20).learn(zoo.Lake(**options), episodes)
     assert evaluate(agent, zoo.Lake(**options), episodes=50).success_rate >= least
+
+
+def test_acting_in_a_large_world_does_not_depend_on_earlier_states(blocks_bias, tmp_path):
+    agent = FittedAgent(blocks_bias).learn(BlocksWorld(4, "stack"), 20)
+    walks = [*wander(BlocksWorld(70, "stack"), 1), *wander(BlocksWorld(80, "on"), 2)]
+    expected = [str(offer.index(agent.act(state, offer))) for state, offer in walks]
+    assert swipl(tmp_path, agent.to_prolog(), [choice_query(*each) for each in walks]) == expected
 
 
 def test_q_values_are_the_discounted_returns(tmp_path):

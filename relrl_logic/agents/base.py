@@ -21,6 +21,7 @@ from relrl_logic.logic.language import Language
 from relrl_logic.logic.program import Program
 from relrl_logic.logic.terms import Atom, State, indicator
 from relrl_logic.logic.theory import StoredState, Theory
+from relrl_logic.logic.viewer import Viewer
 from relrl_logic.trees import graphs
 from relrl_logic.trees.clauses import counted
 from relrl_logic.trees.drawing import LeafLabel, draw
@@ -90,6 +91,7 @@ class Agent(ABC):
         self.options = {"seed": self.seed, "gamma": self.gamma, **options}
         """The keyword arguments that make an agent like this one."""
         self.progress = Progress()
+        self._viewer = Viewer(self.theory)
         self._declared = {head.predicate: head for head in self.heads}
 
     def learn(
@@ -154,11 +156,14 @@ class Agent(ABC):
         by_predicate(actions, self._declared)
         return self.theory.store(state)
 
-    def _offer(self, state: State, actions: Sequence[Atom]) -> tuple[StoredState, list[Atom]]:
+    def _offered(self, actions: Sequence[Atom]) -> list[Atom]:
         listed = as_actions(actions)
         if not listed:
             raise RelRLError("there is no action to choose from")
-        return self.theory.store(state), listed
+        return listed
+
+    def _offer(self, state: State, actions: Sequence[Atom]) -> tuple[StoredState, list[Atom]]:
+        return self.theory.store(state), self._offered(actions)
 
     def _choose_task(self, world: World, random: np.random.Generator) -> object:
         """One of the world's `tasks()`, or None to leave the choice to the world."""

@@ -85,8 +85,9 @@ class TGAgent(Agent):
         self._episode = []
 
     def act(self, state: State, actions: Sequence[Atom]) -> Atom:
-        stored, offered = self._offer(state, actions)
-        return offered[int(self.q.scores(stored, offered).argmax())]
+        offered = self._offered(actions)
+        with self._viewer.showing(state) as stored:
+            return offered[int(self.q.scores(stored, offered).argmax())]
 
     def explain(self, state: State, actions: Sequence[Atom]) -> Explanation:
         return qvalues.explain_greedy(self.q, *self._offer(state, actions))

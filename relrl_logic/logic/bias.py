@@ -45,7 +45,9 @@ class Bias:
             raise RelRLError("make a bias with Bias.from_file, Bias.from_text or Bias.builtin")
         self.program = program
         self.trusted = trusted
-        states, actions, subtypes, modes, constants, background, names, named_types = self.load()[1]
+        states, actions, subtypes, modes, constants, background, names, named_types, tabled = (
+            self.load()[1]
+        )
         self.states = tuple(Signature(name, tuple(types)) for name, *types in states)
         self.actions = tuple(Signature(name, tuple(types)) for name, *types in actions)
         self.subtypes: tuple[tuple[str, str], ...] = from_json(subtypes)
@@ -56,6 +58,7 @@ class Bias:
         self.constants: tuple[tuple[str, Term], ...] = from_json(constants)
         """The constants in modes, each after its type."""
         self.background: tuple[Predicate, ...] = from_json(background)
+        self.tabled = bool(tabled)
         self.names: frozenset[str] = frozenset(names)
         """Every atom that the rules and modes mention."""
         self.named_types: tuple[str, ...] = tuple(named_types)

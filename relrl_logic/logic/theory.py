@@ -90,24 +90,31 @@ class Theory:
             try:
                 facts, texts = state, list(map(self._texts.__getitem__, state))
             except KeyError:
-                facts, texts = self._declared_facts(state)
+                declared = self.declared_texts(state)
+                facts, texts = frozenset(declared), list(declared.values())
             # Sorted, so that the order of solutions does not depend on Python's hashing.
             stored = StoredState(self.new_id(), facts, list_text(sorted(texts)), self._dropped)
             self._stored[state] = stored
         return stored
 
-    def _declared_facts(self, state: State) -> tuple[State, list[str]]:
-        texts = {atom: self._texts.get(atom) or atom_text(atom) for atom in state}
-        if undeclared := set(map(predicate_of, state)) - self._declared:
+    def blank_state(self) -> StoredState:
+        """A state with no facts, for a caller that fills it in Prolog."""
+        stored = StoredState(self.new_id(), frozenset(), "[]", self._dropped)
+        self._send([Example((stored,), "")])
+        return stored
+
+    def declared_texts(self, atoms: State) -> dict[Atom, str]:
+        """Checks facts, and gives the text of those that the bias declares."""
+        texts = {atom: self._texts.get(atom) or atom_text(atom) for atom in atoms}
+        if undeclared := set(map(predicate_of, atoms)) - self._declared:
             self._ignore(undeclared)
-            texts = {atom: texts[atom] for atom in state if predicate_of(atom) not in undeclared}
-            state = frozenset(texts)
+            texts = {atom: texts[atom] for atom in atoms if predicate_of(atom) not in undeclared}
         if len(self._texts) > _MOST_TEXTS:
             self._texts.clear()
-        self._texts.update(
-            (a, text) for a, text in texts.items() if a not in self._texts and has_only_names(a)
-        )
-        return state, list(texts.values())
+        for atom in texts:
+            if atom not in self._texts and has_only_names(atom):
+                self._texts[atom] = texts[atom]
+        return texts
 
     def _ignore(self, predicates: set[Predicate]) -> None:
         first = not self.ignored

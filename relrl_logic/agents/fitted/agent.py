@@ -109,8 +109,9 @@ class FittedAgent(Agent):
             self._latest = refit(self.experience, self._guide, self._settings, thorough=True)
 
     def act(self, state: State, actions: Sequence[Atom]) -> Atom:
-        stored, offered = self._offer(state, actions)
-        return offered[self.policy.choose(stored, offered)]
+        offered = self._offered(actions)
+        with self._viewer.showing(state) as stored:
+            return offered[self.policy.choose(stored, offered)]
 
     def explain(self, state: State, actions: Sequence[Atom]) -> Explanation:
         return self.policy.explain(*self._offer(state, actions), self.q)

@@ -9,9 +9,10 @@ from relrl_logic.agents.fitted import rehearsal
 from relrl_logic.agents.fitted.distillation import Distiller
 from relrl_logic.agents.fitted.experience import Experience
 from relrl_logic.agents.fitted.labels import MOST_PAIRS, Labels, Regrets, labels_of, regrets_of
+from relrl_logic.agents.fitted.plainness import plainest
 from relrl_logic.agents.fitted.rule_search import Effort
 from relrl_logic.agents.fitted.values import Graph, Values
-from relrl_logic.agents.policy import Policy
+from relrl_logic.agents.policy import Policy, Rule
 from relrl_logic.logic.query import Path
 
 _LAPS = 6
@@ -43,8 +44,10 @@ class Mender:
         if loss > max(_TOLERATED * self._loss(None), 3 * noise):
             faithful = self._faithful()
             if self._loss(faithful) < loss / 2:
-                return faithful
-        return policy
+                policy = faithful
+        choices = self._labels(self._regrets).choices
+        rules = [Rule(plainest(choices[path.head], path), count) for path, count in policy.rules]
+        return Policy(self._experience.theory, list(choices), rules)
 
     def _labels(self, regrets: Regrets, keep: Iterable[int] = ()) -> Labels:
         most = MOST_PAIRS if self._thorough else MOST_PAIRS // 3
