@@ -77,16 +77,19 @@ class Mender:
         cautions = (3, 12) if self._thorough else (4,)
         policy = self._distilled(self._labels(regrets), policy.paths, cautions)
         mended: set[int] = set()
-        for mending in range(1, 4 if self._thorough else 2):
+        attempts: list[tuple[int, Policy]] = []
+        while True:
             looping = rehearsal.looping_pairs(self._experience, graph, policy)
             looping = looping[clear[looping]]
-            if not len(looping):
-                break
+            attempts.append((len(looping), policy))
+            if not len(looping) or len(attempts) > (3 if self._thorough else 1):
+                # Where no rule can break a loop, the added weight only spoils a good one.
+                return min(attempts, key=lambda attempt: attempt[0])[1]
             regrets.likely[looping] = np.maximum(regrets.likely, regrets.cautious / 2)[looping]
             regrets.weigh(looping, _LAPS)
             mended.update(graph.owners[looping].tolist())
-            policy = self._distilled(self._labels(regrets, mended), policy.paths, work=3**-mending)
-        return policy
+            labels = self._labels(regrets, mended)
+            policy = self._distilled(labels, policy.paths, work=3 ** -len(attempts))
 
     def _loss(self, policy: Policy | None) -> float:
         return rehearsal.loss_of(self._experience, self._graph, policy, self._regrets.sure)
