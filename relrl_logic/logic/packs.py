@@ -10,7 +10,7 @@ from relrl_logic.arrays import Bools, Ints
 from relrl_logic.logic import engine
 from relrl_logic.logic.query import Head, Path, Test, listed
 from relrl_logic.logic.terms import Term, from_json, list_text, to_text
-from relrl_logic.logic.theory import Example, Theory
+from relrl_logic.logic.theory import Example, Pace, Theory
 
 
 class Outcomes(NamedTuple):
@@ -28,6 +28,7 @@ class _Compiled:
     def __init__(self, theory: Theory, goal: str, *arguments: str) -> None:
         self._theory = theory
         self._id = theory.new_id()
+        self._pace = Pace()
         weakref.finalize(self, engine.postpone, theory.goal("relrl_evaluate:forget", self._id))
         theory.ask(goal, self._id, *arguments)
 
@@ -44,7 +45,9 @@ class Pack(_Compiled):
         self._width = len(tests)
 
     def run(self, examples: Sequence[Example]) -> Outcomes:
-        parts = [self._reduced(raw) for raw in self._theory.batches(examples, self._request)]
+        parts = [
+            self._reduced(raw) for raw in self._theory.batches(examples, self._request, self._pace)
+        ]
         if len(parts) == 1:
             return parts[0]
         return Outcomes(*map(np.concatenate, zip(self._reduced(b""), *parts, strict=True)))
@@ -75,7 +78,7 @@ class Router(_Compiled):
         batches = self._theory.batches(
             examples,
             lambda batch: self._theory.ask("relrl_evaluate:run_router", self._id, batch),
-            first=64,
+            self._pace,
         )
         return np.array([leaf for batch in batches for leaf in batch], np.intp)
 
@@ -91,7 +94,7 @@ def solutions(
     """For each example, distinct values of `wanted` among the joint solutions of `tests`."""
     arguments = (head.text, listed(tests), list_text(map(to_text, wanted)), most)
     batches = theory.batches(
-        examples, lambda batch: theory.ask("relrl_evaluate:solutions", *arguments, batch)
+        examples, lambda batch: theory.ask("relrl_evaluate:solutions", *arguments, batch), Pace()
     )
     return [[from_json(values)[1:] for values in each] for batch in batches for each in batch]
 

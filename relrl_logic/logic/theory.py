@@ -27,7 +27,7 @@ from relrl_logic.logic.terms import (
 _Answer = TypeVar("_Answer")
 
 _BATCH_SECONDS = 0.05
-_MOST_IN_BATCH = 4096
+_MOST_IN_BATCH = 1024
 _MOST_TEXTS = 100_000
 
 
@@ -58,6 +58,16 @@ class Example(NamedTuple):
         """The atom has the name and the arity of the head."""
         ids = ",".join([str(state.id) for state in states])
         return cls(states, f"e({ids},{atom_text(atom)})")
+
+
+class Pace:
+    """How many examples one kind of request takes at a time, so that Ctrl-C never waits long."""
+
+    size = 2
+
+    def adjust(self, examples: int, seconds: float) -> None:
+        fitting = int(examples * _BATCH_SECONDS / max(seconds, 1e-6))
+        self.size = max(1, min(fitting, max(self.size, 16 * examples), _MOST_IN_BATCH))
 
 
 class Theory:
@@ -134,18 +144,18 @@ class Theory:
         return f"{name}({','.join([self.module, *map(str, arguments)])})"
 
     def batches(
-        self, examples: Sequence[Example], run: Callable[[str], _Answer], first: int = 16
+        self, examples: Sequence[Example], run: Callable[[str], _Answer], pace: Pace
     ) -> Iterator[_Answer]:
-        """Runs a request on lists of examples, sized so that Ctrl-C never waits long."""
-        start, size = 0, first
+        """Runs a request on lists of examples."""
+        start = 0
         while start < len(examples):
-            batch = examples[start : start + size]
+            batch = examples[start : start + pace.size]
             began = time.perf_counter()
             self._send(batch)
-            yield run(list_text([example.text for example in batch]))
-            start += size
-            room = _BATCH_SECONDS / max(time.perf_counter() - began, 1e-6)
-            size = max(1, min(int(size * min(room, 8)), _MOST_IN_BATCH))
+            answer = run(list_text([example.text for example in batch]))
+            pace.adjust(len(batch), time.perf_counter() - began)
+            yield answer
+            start += len(batch)
 
     def _send(self, examples: Sequence[Example]) -> None:
         with engine.lock, uninterrupted:
