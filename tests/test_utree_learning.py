@@ -116,6 +116,12 @@ def test_after_a_change_obsolete_tests_leave_by_restructuring(options, bits):
     assert (asked(agent), score(agent, following(1))) == (bits, 1)
 
 
+def test_an_obsolete_test_sinks_through_an_exclusive_or():
+    agent = UTreeAgent(Bits.bias, history=0).learn(following(0), steps=400)
+    agent.learn(Bits(lambda bits, yes, _: yes == (bits[1] ^ bits[2])), steps=900)
+    assert (asked(agent), agent.leaf_count) == ({"b1", "b2"}, 4)
+
+
 def test_the_paper_preset_learns_but_pooling_hides_swapped_actions():
     options = {"history": 0, "preset": "paper", "epsilon": 1}
     assert asked(UTreeAgent(Bits.bias, **options).learn(following(0), steps=300)) == set()

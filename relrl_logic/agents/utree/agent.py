@@ -26,7 +26,7 @@ from relrl_logic.trees.tree import Node, Tree
 
 PRESETS: dict[str, dict[str, Any]] = {
     "default": {
-        "warmup": 3000,
+        "warmup": 5000,
         "lifted": None,
         "trace": 0.8,
         "adapt": True,

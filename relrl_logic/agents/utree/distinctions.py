@@ -139,7 +139,7 @@ class Distinctions:
         for template in templates:
             if isinstance(template, Test):
                 tests.append(template)
-            elif rows is not self._rows and {"lower", "upper"}.intersection(template.kinds):
+            elif rows is not self._rows and template.has_threshold:
                 tests += self._with_constants(path, template, rows)
             else:
                 # Names are taken from all the rows, so that nodes share their compiled tests.

@@ -122,10 +122,11 @@ class FringeSearch:
         Two matrix products screen all pairs, so that only the best need a rank test.
         """
         best = np.zeros((outcomes.shape[1], 2))
-        strata = self._judge.strata[members]
+        strata, clipped = self._judge.strata[members], self._judge.clipped(members)
+        least = self._judge.least_gap(members)
         for stratum in np.flatnonzero(np.bincount(strata) >= FEWEST_INSTANCES):
-            targets = self._judge.targets[members[strata == stratum]]
-            if np.ptp(targets) <= self._judge.least_gap(members):
+            targets = clipped[strata == stratum]
+            if np.ptp(targets) <= least:
                 continue
             z = ((targets - targets.mean()) / targets.std()).astype(np.float32)
             x = outcomes[strata == stratum].astype(np.float32)

@@ -17,6 +17,7 @@ from relrl_logic.logic.query import Path, Test
 from relrl_logic.trees.tree import Node
 
 _LEAST_EFFECT = 0.1  # of the standard deviation of a node's targets
+_LEAST_DELAY = 0.3  # of the loss from wasting one step
 
 
 class Place(NamedTuple):
@@ -57,31 +58,53 @@ class Judge:
         self.settings, self.outcomes, self.random = settings, outcomes, random
         self.targets, self.rows = values.targets, outcomes.data.rows
         self.strata = outcomes.data.columns
-        self._resolution, self._promising = values.resolution, values.promising
+        self._floors, self._delays = values.floors, values.delays
+        self._resolution = values.resolution
 
     def sample(self, members: Ints) -> Ints:
         """The paper's temporal sampling, applied to the tests alone: history must stay whole."""
         every = self.settings.thinning
         return members[(members + 1) % every != 0] if isinstance(every, int) and every else members
 
+    def clipped(self, members: Ints) -> Floats:
+        """The targets, raised to the Q of any better action: how much worse does not matter."""
+        return np.maximum(self.targets[members], self._floor(members))
+
     def relevant(self, members: Ints) -> Bools:
-        """Marks the instances of actions that may be the best somewhere. No split helps another."""
-        strata = self.strata[members]
-        found: Bools = (np.bincount(strata, self._promising[members]) > 0)[strata]
+        """Marks the instances of actions that may be the best somewhere."""
+        strata, above = self.strata[members], self.targets[members] > self._floor(members)
+        found: Bools = (np.bincount(strata, above) > 0)[strata]
         return found
 
+    def _floor(self, members: Ints) -> Floats:
+        strata = self.strata[members]
+        lowest = np.full(strata.max(initial=0) + 1, np.inf)
+        np.minimum.at(lowest, strata, self._floors[members])
+        return lowest[strata]
+
     def least_gap(self, members: Ints) -> float:
-        return max(_LEAST_EFFECT * float(self.targets[members].std()), self._resolution)
+        spread, delay = float(self.targets[members].std()), float(self._delays[members].mean())
+        return max(_LEAST_EFFECT * spread, _LEAST_DELAY * delay, self._resolution)
+
+    def error(self, place: Place, node: Node) -> float:
+        """The squared error of a subtree's Q values, over the actions that matter."""
+        members = place.members[self.relevant(place.members)]
+        leaves = self.outcomes.route(node, place.path, self.rows[members])
+        keys = leaves * (self.strata.max() + 1) + self.strata[members]
+        _, cells, counts = np.unique(keys, return_inverse=True, return_counts=True)
+        targets = self.clipped(members)
+        errors = targets - (np.bincount(cells, targets) / counts)[cells]
+        return float(errors @ errors) + self._resolution**2
 
     def has_variety(self, members: Ints) -> bool:
         """Whether the targets of some action differ by enough for a split to matter."""
-        strata, targets = self.strata[members], self.targets[members]
+        strata, targets = self.strata[members], self.clipped(members)
         one_of = np.zeros(strata.max() + 1)
         one_of[strata] = targets
         return bool(np.abs(targets - one_of[strata]).max() > self.least_gap(members) / 2)
 
     def scores(self, members: Ints, outcomes: Bools) -> Scores:
-        found = ks.compare(self.targets[members], self.strata[members], outcomes)
+        found = ks.compare(self.clipped(members), self.strata[members], outcomes)
         # A rank test sees any difference, however small. Only one in the mean can change a Q.
         either = np.minimum(np.minimum(found.log_p, found.tail_log_p) + math.log(2), 0)
         log_p = np.where(np.abs(found.gap) > self.least_gap(members), either, 0)
@@ -131,7 +154,7 @@ class PaperJudge(Judge):
     ) -> None:
         super().__init__(settings, outcomes, values, random)
         self.strata = np.zeros_like(self.strata)
-        self._promising = np.ones_like(self._promising)
+        self._floors = np.full_like(self._floors, -np.inf)
         self._revalued = revalued
 
     def least_gap(self, members: Ints) -> float:

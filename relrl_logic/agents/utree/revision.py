@@ -20,6 +20,7 @@ from relrl_logic.logic.query import Test
 from relrl_logic.trees.tree import MAX_DEPTH, Node
 
 _MARGIN = 1.5  # by which a test's merit must beat that of the one in place
+_ERROR_FOR_SIZE = 0.25  # half the leaves are worth a fifth more squared error
 _MOST_COMPARED = 2500
 
 
@@ -33,6 +34,8 @@ class Revision:
         self._judge, self._distinctions, self._first_new = judge, distinctions, first_new
         self._settings, self._outcomes = judge.settings, judge.outcomes
         self._search = FringeSearch(judge, distinctions)
+        self._on_trial = False
+        """Whether a pull-up above may yet be undone. Trials do not nest."""
 
     def revised(self, node: Node, place: Place, root: Test | None) -> Node:
         """The bias's `root` test stays on top, from the first instance for which it holds."""
@@ -61,17 +64,34 @@ class Revision:
         if (simpler := self._without_idle_test(node, place, holds, depth)) is not None:
             return self._visit(simpler, place, hints, depth, True)
         within = list(liftable(node, scope))
-        better = self._challenger(node, place, holds, [*within, *hints])
+        better = None if self._on_trial else self._challenger(node, place, holds, [*within, *hints])
         if better is not None:
-            node, holds = pull_up(node, better, scope), self._holds(place, better)
-            hints, moved = list(dict.fromkeys([*hints, *within])), True
+            pulled, displaced = pull_up(node, better, scope), list(dict.fromkeys([*hints, *within]))
+            passing = self._holds(place, better)
+            if self._settings.paper:
+                return self._below(pulled, place, passing, displaced, depth, True)
+            self._on_trial = True
+            pulled = self._below(pulled, place, passing, displaced, depth, True)
+            self._on_trial = False
+            if self._improves(place, pulled, node):
+                if _size(pulled) < _size(node):
+                    return pulled
+                node, holds = pulled, passing
         node = self._below(node, place, holds, hints, depth, moved)
         assert node.test is not None
         # By default a test stays while any below it does: half of an exclusive or looks idle.
         exposed = self._settings.paper or all(child.test is None for child in node.children)
-        if exposed and better is None and not self._judge.upholds(place, node.test, holds):
+        if exposed and not self._judge.upholds(place, node.test, holds):
             return self._expanded(place, hints, depth, True)
         return node
+
+    def _improves(self, place: Place, new: Node, old: Node) -> bool:
+        """A test that is better alone may only force the old one to be repeated below it."""
+        shrinkage = _size(old) / _size(new)
+        if shrinkage < 1:
+            return False
+        allowed: float = self._judge.error(place, old) * shrinkage**_ERROR_FOR_SIZE
+        return self._judge.error(place, new) <= allowed
 
     def _below(
         self, node: Node, place: Place, holds: Bools, hints: Sequence[Test], depth: int, moved: bool
@@ -148,3 +168,7 @@ class Revision:
         deep = any(below.test is not None for below in no.children)
         shared = no.test in list(liftable(yes, len(place.path.types), len(node.test.binds)))
         return no.test if deep and shared else None
+
+
+def _size(node: Node) -> int:
+    return sum(map(_size, node.children)) or 1

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from relrl_logic.agents.utree.instances import Arrays
-from relrl_logic.arrays import Bools, Floats, Ints
+from relrl_logic.agents.utree.instances import TERMINAL, Arrays
+from relrl_logic.arrays import Floats, Ints
 
 MOST_SWEEPS = 2000
 _DIGITS = 6
@@ -39,8 +39,10 @@ class Values(NamedTuple):
     q: Floats
     targets: Floats
     """For each instance, its reward and the discounted utility of what followed."""
-    promising: Bools
-    """For each instance, whether its action is the best on offer, or did better than that."""
+    floors: Floats
+    """For each instance, the Q of a better action that was on offer, or minus infinity."""
+    delays: Floats
+    """For each instance, what it would lose if all that followed came one step later."""
     resolution: float
     """Differences below this are rounding."""
 
@@ -128,7 +130,11 @@ def solve(data: Arrays, leaf_of_row: Ints, gamma: float, trace: float) -> Values
     if trace:
         q = _followed(data, model, q, gamma, trace, step)
     best = utilities(model, q)
-    targets = data.rewards + gamma * best[model.next_menus]
-    promising = (q[model.cells] >= best[model.menus]) | (targets > best[model.menus] + step)
+    following = best[model.next_menus]
+    targets = data.rewards + gamma * following
+    delays = (1 - gamma) * (following - following.min()) * (data.following != TERMINAL)
+    floors = np.where(q[model.cells] < best[model.menus], best[model.menus], -np.inf)
     # Rounded, because a rank test would tell 0.1 + 0.2 from 0.3.
-    return Values(model, q.round(decimals), targets.round(decimals), promising, 10 * step)
+    return Values(
+        model, q.round(decimals), targets.round(decimals), floors.round(decimals), delays, 10 * step
+    )
