@@ -94,7 +94,7 @@ def test_distractors_can_be_moved():
 
 
 def test_coloured_blocks_pay_for_the_shortest_solutions_found_by_brute_force():
-    world, plain = ColouredBlocks(), ColouredBlocks("goal")
+    world, plain = ColouredBlocks(cut_short=False), ColouredBlocks("goal")
     starts = {world.reset(seed=seed)[0]: seed for seed in range(80)}
     assert len(starts) == 10
     for seed in starts.values():
@@ -114,6 +114,8 @@ def test_coloured_blocks_pay_for_the_shortest_solutions_found_by_brute_force():
     )
     detour = [("move", "blue", "red"), ("move", "blue", "table"), ("move", "green", "red")]
     assert [play(each, flat, detour)[-1][1:3] for each in (world, plain)] == [(0, True), (1, True)]
+    _, reward, terminated, _, info = play(ColouredBlocks(), flat, detour[:1])[0]
+    assert (reward, terminated, info) == (0, True, {"is_success": False})
 
 
 def test_the_maze_shows_its_cue_once_and_pays_for_that_arm():

@@ -11,11 +11,16 @@ class ColouredBlocks(PrologWorld):
     Args:
         reward: "shortest" pays 1 only for a shortest solution, as in the paper; "goal" for any.
         moves: "legal", or "all" to offer illegal moves too, which change nothing.
+        cut_short: Whether an episode ends, in failure, once a shortest solution is too late.
+            The reward "goal" ignores it.
     """
 
-    def __init__(self, reward: str = "shortest", *, moves: str = "legal") -> None:
+    def __init__(
+        self, reward: str = "shortest", *, moves: str = "legal", cut_short: bool = True
+    ) -> None:
         super().__init__(
             shipped("coloured_blocks", "world.pl"),
             reward=checks.one_of("reward", reward, ("shortest", "goal")),
             moves=checks.one_of("moves", moves, ("legal", "all")),
+            cut_short=checks.flag("cut_short", cut_short),
         )

@@ -2,6 +2,7 @@
 
 parameter(reward, shortest).  % pays for a shortest solution only; goal pays for any
 parameter(moves, legal).      % or all: an illegal move is on offer too, and changes nothing
+parameter(cut_short, true).   % an episode ends once its reward is out of reach
 
 state(on(block, block)).
 state(budget(number)).        % the moves left of a shortest solution, which the agent cannot see
@@ -52,6 +53,7 @@ observe(relation(on(X, Y), on, X, Y)) :- on(X, Y).
 
 success :- on(green, red).
 terminal :- success.
+terminal :- parameter(reward, shortest), parameter(cut_short, true), budget(0).
 
 reward(_, 1) :- success, ( parameter(reward, goal) ; budget(0) ).
 
