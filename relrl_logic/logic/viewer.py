@@ -38,7 +38,8 @@ class Viewer:
         added = theory.declared_texts(state - stored.facts)
         removed = theory.declared_texts(stored.facts - state)
         # An interrupt must not leave Prolog and this record at odds.
-        self._stored, texts = None, self._texts if self._stored else {}
+        texts = self._texts if self._stored else {}
+        self._stored = None
         for atom, text in removed.items():
             texts[predicate_of(atom)].discard(text)
         for atom, text in added.items():

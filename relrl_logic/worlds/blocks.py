@@ -8,7 +8,6 @@ from typing import Any
 from relrl_logic import checks
 from relrl_logic.errors import RelRLError
 from relrl_logic.logic.bias import shipped
-from relrl_logic.logic.terms import Atom, State
 from relrl_logic.worlds.prolog import PrologWorld
 from relrl_logic.worlds.rendering import towers_text
 
@@ -66,7 +65,6 @@ class BlocksWorld(PrologWorld):
         self._extra_steps = (
             None if extra_steps is None else checks.whole("extra_steps", extra_steps)
         )
-        self._steps_left: int | None = None
         super().__init__(
             shipped("blocks", "world.pl"),
             blocks=sizes,
@@ -78,20 +76,10 @@ class BlocksWorld(PrologWorld):
             slip=checks.number("slip", slip, 0, 1, ends="[)"),
         )
 
-    def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[State, dict[str, Any]]:
-        first = super().reset(seed=seed, options=options)
-        if self._extra_steps is not None:
-            self._steps_left = (self.optimal_steps() or 0) + self._extra_steps
-        return first
-
-    def step(self, action: Atom) -> tuple[State, float, bool, bool, dict[str, Any]]:
-        state, reward, terminated, truncated, info = super().step(action)
-        if self._steps_left is not None:
-            self._steps_left -= 1
-            truncated = self._steps_left <= 0 and not terminated
-        return state, reward, terminated, truncated, info
+    def _time_limit(self) -> float:
+        if self._extra_steps is None:
+            return super()._time_limit()
+        return (self.optimal_steps() or 0) + self._extra_steps
 
     def render(self) -> Any:
         return towers_text(self.whole_state())

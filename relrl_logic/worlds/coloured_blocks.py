@@ -1,8 +1,11 @@
 """Three coloured blocks. The rules are in prolog/worlds/coloured_blocks/world.pl."""
 
+from typing import Any
+
 from relrl_logic import checks
 from relrl_logic.logic.bias import shipped
 from relrl_logic.worlds.prolog import PrologWorld
+from relrl_logic.worlds.rendering import towers_text
 
 
 class ColouredBlocks(PrologWorld):
@@ -24,3 +27,6 @@ class ColouredBlocks(PrologWorld):
             moves=checks.one_of("moves", moves, ("legal", "all")),
             cut_short=checks.flag("cut_short", cut_short),
         )
+
+    def render(self) -> Any:
+        return towers_text(self.whole_state(), floor="table")

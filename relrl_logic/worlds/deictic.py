@@ -4,8 +4,8 @@ from typing import Any
 
 from relrl_logic import checks
 from relrl_logic.logic.bias import shipped
-from relrl_logic.logic.terms import Atom, State
 from relrl_logic.worlds.prolog import PrologWorld
+from relrl_logic.worlds.rendering import deictic_text
 
 EPISODE_STEPS = 200
 
@@ -20,18 +20,12 @@ class DeicticBlocks(PrologWorld):
     """
 
     def __init__(self, distractors: int = 0) -> None:
-        self._steps = 0
         super().__init__(
             shipped("deictic", "world.pl"), distractors=checks.whole("distractors", distractors)
         )
 
-    def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[State, dict[str, Any]]:
-        self._steps = 0
-        return super().reset(seed=seed, options=options)
+    def _time_limit(self) -> float:
+        return EPISODE_STEPS
 
-    def step(self, action: Atom) -> tuple[State, float, bool, bool, dict[str, Any]]:
-        state, reward, terminated, _, info = super().step(action)
-        self._steps += 1
-        return state, reward, terminated, self._steps >= EPISODE_STEPS and not terminated, info
+    def render(self) -> Any:
+        return deictic_text(self.whole_state())

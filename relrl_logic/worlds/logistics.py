@@ -5,8 +5,8 @@ from typing import Any
 from relrl_logic import checks
 from relrl_logic.errors import RelRLError
 from relrl_logic.logic.bias import shipped
-from relrl_logic.logic.terms import Atom, State
 from relrl_logic.worlds.prolog import PrologWorld
+from relrl_logic.worlds.rendering import logistics_text
 
 MOST_OBJECTS = 100
 
@@ -46,8 +46,7 @@ class Logistics(PrologWorld):
         goals = boxes if goals is None else checks.whole("goals", goals, 1)
         if goals > boxes:
             raise RelRLError(f"goals must not exceed the number of boxes, {boxes}, but is {goals}")
-        self._time_limit = None if time_limit is None else checks.whole("time_limit", time_limit, 1)
-        self._steps = 0
+        self._limit = None if time_limit is None else checks.whole("time_limit", time_limit, 1)
         super().__init__(
             shipped("logistics", "world.pl"),
             goals=goals,
@@ -56,14 +55,8 @@ class Logistics(PrologWorld):
             **sizes,
         )
 
-    def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[State, dict[str, Any]]:
-        self._steps = 0
-        return super().reset(seed=seed, options=options)
+    def _time_limit(self) -> float:
+        return self._limit or super()._time_limit()
 
-    def step(self, action: Atom) -> tuple[State, float, bool, bool, dict[str, Any]]:
-        state, reward, terminated, _, info = super().step(action)
-        self._steps += 1
-        late = self._time_limit is not None and self._steps >= self._time_limit
-        return state, reward, terminated, late and not terminated, info
+    def render(self) -> Any:
+        return logistics_text(self.whole_state())

@@ -1,6 +1,7 @@
 """A world whose rules are a Prolog file."""
 
 import itertools
+import math
 from typing import Any
 
 import numpy as np
@@ -75,7 +76,13 @@ class PrologWorld(RelationalEnv):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[State, dict[str, Any]]:
         super().reset(seed=seed)
-        return self._observed(*self._ask("begin", next(self._ids), self._seed())), {}
+        state = self._observed(*self._ask("begin", next(self._ids), self._seed()))
+        self._steps_left = self._time_limit()
+        return state, {}
+
+    def _time_limit(self) -> float:
+        """The steps after which the episode that has just begun is truncated."""
+        return math.inf
 
     def actions(self) -> list[Atom]:
         return list(self._on_offer())
@@ -89,7 +96,9 @@ class PrologWorld(RelationalEnv):
             "step", next(self._ids), text, to_text(self.np_random.random()), seed
         )
         info = {} if success < 0 else {"is_success": bool(success)}
-        return self._observed(*view), float(reward), bool(terminal), False, info
+        self._steps_left -= 1
+        truncated = self._steps_left <= 0 and not terminal
+        return self._observed(*view), float(reward), bool(terminal), truncated, info
 
     def optimal_steps(self) -> int | None:
         """The fewest steps from here to the goal, or None if the file does not say."""

@@ -1,8 +1,11 @@
 """The T-maze. Its rules are in prolog/worlds/tmaze/world.pl."""
 
+from typing import Any
+
 from relrl_logic import checks
 from relrl_logic.logic.bias import shipped
 from relrl_logic.worlds.prolog import PrologWorld
+from relrl_logic.worlds.rendering import tmaze_text
 
 
 class TMaze(PrologWorld):
@@ -15,9 +18,13 @@ class TMaze(PrologWorld):
     """
 
     def __init__(self, length: int = 4, distractors: int = 3, *, moves: str = "legal") -> None:
+        self._length = checks.whole("length", length, 1)
         super().__init__(
             shipped("tmaze", "world.pl"),
-            length=checks.whole("length", length, 1),
+            length=self._length,
             distractors=checks.whole("distractors", distractors),
             moves=checks.one_of("moves", moves, ("legal", "all")),
         )
+
+    def render(self) -> Any:
+        return tmaze_text(self.whole_state(), self._length)
