@@ -74,6 +74,12 @@ def test_an_untried_model_is_not_trusted(blocks_bias):
     assert LookaheadAgent(blocks_bias, adaptive=False).depth == 2
 
 
+def test_q_alone_is_enough_in_a_world_of_few_situations(blocks_bias):
+    world = BlocksWorld(5, "unstack")
+    agent = LookaheadAgent(blocks_bias, depth=0, cautious=False).learn(world, 25, max_steps=25)
+    assert evaluate(agent, world, episodes=10, max_steps=5, method="plan").optimal_rate == 1
+
+
 def test_learns_logistics():
     world = Logistics(2, 2, 2, time_limit=40)
     agent = LookaheadAgent(Bias.builtin("logistics")).learn(world, episodes=30)

@@ -240,6 +240,7 @@ def test_an_untrained_model_expects_no_change(blocks_bias):
         (lambda model: model.probabilities("on(a, b)", MOVE), "a state is"),
         (lambda model: model.sample(START, MOVE, seed=-1), "seed"),
         (lambda model: model.draw("claer"), "did you mean 'clear/1'"),
+        (lambda model: WorldModel(model.bias.extended("afterwards(_).")), "afterwards/1"),
         (lambda model: WorldModel("blocks"), "expected a Bias"),
     ],
 )

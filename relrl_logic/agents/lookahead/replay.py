@@ -1,6 +1,7 @@
 """FittedAgent's graph of experience, over the live actions only, with a table of whole steps."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -67,7 +68,9 @@ class Replay:
                 for pair, target in (edges[row] for row in rows)
             ]
             trees.append(induce(table, rows, Variance(np.array(targets)), _LIMITS).tree)
-        direct = fit_forest(self.experience, graph.tried, graph.targets(values[:-1]), sure, _LIMITS)
+        # Among so few pairs no split looks significant, and each can have a leaf of its own.
+        limits = _LIMITS if len(sure) > _LIMITS.max_leaves else replace(_LIMITS, significance=1)
+        direct = fit_forest(self.experience, graph.tried, graph.targets(values[:-1]), sure, limits)
         for tree in (*trees, *direct.trees.values()):
             # A leaf with few examples is less sure than their agreement makes it look.
             overall = tree.root.spread

@@ -39,7 +39,7 @@ def errors_of(
     """For each step, from 0 to 1: how far the nearest imagined outcome was from the real one.
 
     Gaps in reward and in value count as shares of `scale`, a wrong ending counts in full, and
-    false atoms that change none of these count for little. Bad luck with a known risk is no error.
+    false atoms that change none of these count for little. An unlucky next state is no error.
     """
     frames = [(step.state, step.next_state) for step in steps]
     real = imagination.worths(frames, [step.action for step in steps])

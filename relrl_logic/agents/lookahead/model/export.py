@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from relrl_logic.agents.lookahead.model.network import Network
-from relrl_logic.logic.bias import Signature
+from relrl_logic.errors import RelRLError
+from relrl_logic.logic.bias import Bias, Signature
 from relrl_logic.logic.query import Head, Path, variable
 from relrl_logic.logic.terms import Term, indicator, quote
 from relrl_logic.trees.clauses import ClauseHead, ProgramText, calling, tree_clauses
@@ -50,6 +51,17 @@ def _about(name: str, fact: Signature, action: Signature) -> ClauseHead:
         return (name, (fact.name, *arguments[:width]), (action.name, *arguments[width:]), value)
 
     return clause_head
+
+
+def check_names(bias: Bias) -> None:
+    """A program would mix the clauses of a predicate that both the bias and the model define."""
+    own = {(name, modes.count(",") + 1) for name, (modes, _) in _SECTIONS.items()}
+    own |= {("next_probability", 3), ("afterwards", 1), ("next_fact", 1)}
+    for predicate in (*bias.background, *(fact.predicate for fact in bias.states)):
+        if predicate in own:
+            raise RelRLError(
+                f"{bias.name}: exported models define {indicator(predicate)}: choose another name"
+            )
 
 
 def named_trees(network: Network) -> Iterator[Named]:

@@ -48,6 +48,7 @@ class WorldModel:
     Args:
         refit: Keeps examples and regrows the trees. Otherwise they are grown by TG.
         dependencies: Lets the atoms of a next state depend on each other.
+        language: An agent's, so that it and its model store each state once.
     """
 
     def __init__(
@@ -66,6 +67,7 @@ class WorldModel:
             "dependencies": checks.flag("dependencies", dependencies),
         }
         self.network = Network(language or Language(Theory(bias)), **self._flags)
+        export.check_names(bias)
         self._theory = self.network.theory
         self._random = np.random.default_rng([self._seed, 3])
 
