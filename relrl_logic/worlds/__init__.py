@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from relrl_logic.worlds.coloured_blocks import ColouredBlocks
     from relrl_logic.worlds.deictic import DeicticBlocks
     from relrl_logic.worlds.doorkey import DoorKey as DoorKey
+    from relrl_logic.worlds.graphs import from_networkx, graph_bias
     from relrl_logic.worlds.gym import GymWorld
     from relrl_logic.worlds.logistics import Logistics
     from relrl_logic.worlds.pddl.world import PDDLWorld as PDDLWorld
@@ -32,6 +33,8 @@ _HOMES = {
     "Taxi": "taxi",
     "World": "protocol",
     "check_world": "checking",
+    "from_networkx": "graphs",
+    "graph_bias": "graphs",
 }
 
 # Without those that need an extra, so that `import *` always works.
@@ -46,6 +49,8 @@ __all__ = [
     "Taxi",
     "World",
     "check_world",
+    "from_networkx",
+    "graph_bias",
 ]
 
 

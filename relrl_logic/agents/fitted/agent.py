@@ -8,9 +8,10 @@ import numpy as np
 
 from relrl_logic import checks
 from relrl_logic.agents import qvalues
-from relrl_logic.agents.base import Agent, Transition
+from relrl_logic.agents.base import Transition
+from relrl_logic.agents.curriculum import Curriculum
+from relrl_logic.agents.distilling import DistillingAgent
 from relrl_logic.agents.explanation import Explanation
-from relrl_logic.agents.fitted.curriculum import Curriculum
 from relrl_logic.agents.fitted.experience import END, Experience
 from relrl_logic.agents.fitted.exploration import Explorer
 from relrl_logic.agents.fitted.fitting import Knowledge, Settings, refit
@@ -19,16 +20,13 @@ from relrl_logic.logic.bias import Bias
 from relrl_logic.logic.terms import Atom, State
 from relrl_logic.logic.theory import StoredState
 from relrl_logic.trees.clauses import ProgramText
-from relrl_logic.trees.drawing import LeafLabel, value_label
 from relrl_logic.trees.forest import Forest
-from relrl_logic.trees.tree import Tree
-from relrl_logic.worlds.protocol import World
 
 _FIRST_REFIT = 60
 _GROWTH = 1.6
 
 
-class FittedAgent(Agent):
+class FittedAgent(DistillingAgent):
     """Keeps its experience, refits Q on all of it, and distils a short policy.
 
     Args:
@@ -60,7 +58,6 @@ class FittedAgent(Agent):
         super().__init__(bias, seed, gamma, merge_renamings=merge, **sizes)
         self._settings = Settings(self.gamma, **sizes)
         self.experience = Experience(self.language, self.heads, merge=merge)
-        self._curriculum = Curriculum()
         # Training follows `_guide`, refitted on a schedule, and users get `_latest`. Kept apart,
         # they make two calls of `learn` equal to one.
         self._guide = self._latest = Knowledge.none(self.theory, self.heads)
@@ -72,11 +69,6 @@ class FittedAgent(Agent):
     @property
     def q(self) -> Forest:
         return self._latest.q
-
-    def _choose_task(self, world: World, random: np.random.Generator) -> object:
-        tasks = list(world.tasks()) if hasattr(world, "tasks") else []
-        self._task = self._curriculum.choose(tasks, random) if tasks else None
-        return None if self._task is None else tasks[self._task]
 
     def _begin_episode(self, random: np.random.Generator) -> None:
         self._explorer = Explorer(self.experience, self._guide, random)
@@ -93,12 +85,11 @@ class FittedAgent(Agent):
         if not step.terminated:
             target = experience.locate(step.next_state, step.next_actions).situation
         experience.record(pair, step.reward, target)
-        self._solved = step.terminated and step.reward == self.progress.highest_reward
+        self._last_step = step
 
     def _end_episode(self, random: np.random.Generator) -> None:
         """Refits are spaced geometrically, so their cost is linear in the experience."""
-        if self._task is not None:
-            self._curriculum.record(self._task, self._solved and self.progress.has_signal)
+        self._finish_task(self._last_step)
         if self.progress.steps >= max(_FIRST_REFIT, _GROWTH * self._guide.steps):
             guide = refit(self.experience, self._guide, self._settings, thorough=False)
             self._guide = self._latest = guide
@@ -123,15 +114,6 @@ class FittedAgent(Agent):
         if values:
             qvalues.add_q_value(program, self.q)
         return str(program)
-
-    def trees(self, values: bool = False) -> tuple[list[Tree], LeafLabel]:
-        if values:
-            return list(self.q.trees.values()), value_label
-        return list(self.policy.forest.trees.values()), self.policy.label
-
-    @property
-    def _tells_actions_apart(self) -> bool:
-        return bool(self.policy.rules)
 
     def _learned_to_json(self) -> Any:
         return {

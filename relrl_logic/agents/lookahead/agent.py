@@ -9,9 +9,10 @@ import numpy as np
 
 from relrl_logic import checks
 from relrl_logic.agents import qvalues
-from relrl_logic.agents.base import Agent, Transition
+from relrl_logic.agents.base import Transition
+from relrl_logic.agents.curriculum import Curriculum
+from relrl_logic.agents.distilling import DistillingAgent
 from relrl_logic.agents.explanation import Explanation
-from relrl_logic.agents.fitted.curriculum import Curriculum
 from relrl_logic.agents.lookahead.fitted_values import FittedValues
 from relrl_logic.agents.lookahead.idling import Idling, Rewards
 from relrl_logic.agents.lookahead.imagination import Imagination
@@ -29,17 +30,15 @@ from relrl_logic.logic.bias import Bias
 from relrl_logic.logic.terms import Atom, State, atom_text
 from relrl_logic.logic.theory import StoredState
 from relrl_logic.trees.clauses import ProgramText
-from relrl_logic.trees.drawing import LeafLabel, value_label
 from relrl_logic.trees.forest import Forest, by_predicate
-from relrl_logic.trees.tree import Node, Tree
-from relrl_logic.worlds.protocol import World
+from relrl_logic.trees.tree import Node
 
 _FIRST_PROBING, _LAST_PROBING = 0.5, 0.05
 _PROBING_STEPS = {True: 300, False: 3000}
 """Probing halves after so many steps, for a model that is refitted and for one that is not."""
 
 
-class LookaheadAgent(Agent):
+class LookaheadAgent(DistillingAgent):
     """Learns a `model` of its world as it acts, and searches it. Options default to the preset's.
 
     Args:
@@ -109,7 +108,6 @@ class LookaheadAgent(Agent):
         )
         learner = FittedValues if settings.refit else IncrementalValues
         self._values: ValueLearner = learner(self.language, self.gamma, senses)
-        self._curriculum = Curriculum()
         self._episode: list[Transition] = []
         self._surveyed: dict[StoredState, tuple[Menu, dict[Node, list[Atom]]]] = {}
 
@@ -146,11 +144,6 @@ class LookaheadAgent(Agent):
         depth = min(self.settings.explore_depth, self.depth)
         return self._search(menu, self._values.guide, depth, random).q
 
-    def _choose_task(self, world: World, random: np.random.Generator) -> object:
-        tasks = list(getattr(world, "tasks", list)())
-        self._task = self._curriculum.choose(tasks, random) if tasks else None
-        return None if self._task is None else tasks[self._task]
-
     def _begin_episode(self, random: np.random.Generator) -> None:
         self._episode, self._surveyed = [], {}
         self._values.begin_episode(random)
@@ -179,9 +172,7 @@ class LookaheadAgent(Agent):
         with uninterrupted:
             self._surveyed = {}
             self.trust.add(errors)
-            if self._task is not None:
-                best = steps[-1].terminated and steps[-1].reward == self.progress.highest_reward
-                self._curriculum.record(self._task, best and self.progress.has_signal)
+            self._finish_task(steps[-1])
             for step in steps:
                 self._idling.observe(step)
         self._network.learn(forecasts, steps, random)
@@ -253,15 +244,6 @@ class LookaheadAgent(Agent):
         if values:
             export.add_afterwards(program, self._network)
         return str(program)
-
-    def trees(self, values: bool = False) -> tuple[list[Tree], LeafLabel]:
-        if values:
-            return list(self.q.trees.values()), value_label
-        return list(self.policy.forest.trees.values()), self.policy.label
-
-    @property
-    def _tells_actions_apart(self) -> bool:
-        return bool(self.policy.rules)
 
     def _learned_to_json(self) -> Any:
         return {

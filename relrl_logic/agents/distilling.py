@@ -1,0 +1,50 @@
+"""What agents that distil a policy share: a curriculum, and how they show themselves."""
+
+from abc import abstractmethod
+from typing import Any
+
+import numpy as np
+
+from relrl_logic.agents.base import Agent, Transition
+from relrl_logic.agents.curriculum import Curriculum
+from relrl_logic.agents.policy import Policy
+from relrl_logic.logic.bias import Bias
+from relrl_logic.trees.drawing import LeafLabel, value_label
+from relrl_logic.trees.forest import Forest
+from relrl_logic.trees.tree import Tree
+from relrl_logic.worlds.protocol import World
+
+
+class DistillingAgent(Agent):
+    def __init__(self, bias: Bias, seed: int, gamma: float, **options: Any) -> None:
+        super().__init__(bias, seed, gamma, **options)
+        self._curriculum = Curriculum()
+        self._task: int | None = None
+
+    @property
+    @abstractmethod
+    def policy(self) -> Policy: ...
+
+    @property
+    @abstractmethod
+    def q(self) -> Forest: ...
+
+    def _choose_task(self, world: World, random: np.random.Generator) -> object:
+        tasks = list(world.tasks()) if hasattr(world, "tasks") else []
+        self._task = self._curriculum.choose(tasks, random) if tasks else None
+        return None if self._task is None else tasks[self._task]
+
+    def _finish_task(self, last: Transition) -> None:
+        """A task counts as solved if it ends with the best reward seen."""
+        if self._task is not None:
+            best = last.terminated and last.reward == self.progress.highest_reward
+            self._curriculum.record(self._task, best and self.progress.has_signal)
+
+    def trees(self, values: bool = False) -> tuple[list[Tree], LeafLabel]:
+        if values:
+            return list(self.q.trees.values()), value_label
+        return list(self.policy.forest.trees.values()), self.policy.label
+
+    @property
+    def _tells_actions_apart(self) -> bool:
+        return bool(self.policy.rules)
