@@ -40,7 +40,9 @@ def keywords(target: Callable[..., object], given: Iterable[str]) -> None:
     """For options that arrive as text, from the command line or a spec."""
     parameters = inspect.signature(target).parameters.values()
     if all(parameter.kind is not parameter.VAR_KEYWORD for parameter in parameters):
-        names = [parameter.name for parameter in parameters if parameter.name != "bias"]
+        names = [parameter.name for parameter in parameters]
+        # An agent's first argument is given apart from its options.
+        names = names[1:] if names[:1] == ["bias"] else names
         for name in given:
             one_of(f"{target.__name__} option", name, names)
 
