@@ -1,6 +1,9 @@
 """Probes of speed and memory. Times are CPU seconds."""
 
 import gc
+import json
+import subprocess
+import sys
 import time
 from pathlib import Path as FilePath
 
@@ -115,19 +118,32 @@ def acting(seed, agent="fitted", episodes=100, states=20):
     return result
 
 
+def apart(function, *arguments):
+    """Calls a function of this file in a new process, where no freed memory hides growth."""
+    call = f"runpy.run_path({__file__!r})[{function!r}](*{arguments!r})"
+    code = f"import json, runpy; print(json.dumps({call}))"
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True)
+    return json.loads(done.stdout)
+
+
+def training_cost(agent, seed, episodes):
+    trained(agent, seed, 1)
+    before = resident_mb()
+    _learner, seconds = timed(lambda: trained(agent, seed, episodes))
+    return seconds, resident_mb() - before
+
+
 def scaling(seed, agent="fitted", episodes=200):
-    """Ten times the episodes. Memory is the resident set while the agent is alive."""
-    trained(agent, seed, 5)
-    seconds, peaks = [], []
-    for count in (episodes, 10 * episodes):
-        learner, spent = timed(lambda count=count: trained(agent, seed, count))
-        seconds.append(spent)
-        peaks.append(resident_mb())
-        del learner
-    return {"time_ratio": seconds[1] / seconds[0], "memory_ratio": peaks[1] / peaks[0]}
+    """Ten times the episodes. Memory is what training adds to the resident set."""
+    short, long = (apart("training_cost", agent, seed, n) for n in (episodes, 10 * episodes))
+    return {"time_ratio": long[0] / short[0], "memory_ratio": long[1] / max(short[1], 1)}
 
 
 def leaks(seed, calls=10**6, agents=1000):
+    return apart("growths", seed, calls, agents)
+
+
+def growths(seed, calls, agents):
     """Growth of the resident set after the first tenth of the work."""
     agent = trained("fitted", seed, 50)
     cases = offers(BlocksWorld(5), 1000, seed)
