@@ -1,10 +1,12 @@
 import json
 
 import pytest
+from support import ROOT
 from test_evaluation_of_tests import DECLARATIONS, RULES
 
 import relrl_logic
 from relrl_logic import Bias, FittedAgent, RelRLError
+from relrl_logic.agents.registry import AGENTS
 from relrl_logic.agents.saving import read_agent, write_agent
 from relrl_logic.worlds import BlocksWorld
 
@@ -95,3 +97,11 @@ def test_a_reformatted_file_still_opens(tmp_path):
     text = json.dumps(json.loads(path.read_text()), indent=1, ensure_ascii=False)
     path.write_text(text, encoding="utf-8-sig", newline="\r\n")
     assert relrl_logic.load(path).bias.text.endswith("% café")
+
+
+@pytest.mark.parametrize("kind", AGENTS)
+def test_files_of_format_version_1_open_and_learn_on(kind):
+    agent, world = relrl_logic.load(ROOT / f"tests/saved/v1-{kind}.json"), BlocksWorld(3, "unstack")
+    assert relrl_logic.evaluate(agent, world, episodes=10).optimal_rate == 1
+    episodes = agent.progress.episodes
+    assert agent.learn(world, episodes=2).progress.episodes == episodes + 2
