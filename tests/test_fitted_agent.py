@@ -111,6 +111,12 @@ def test_tasks_come_smallest_first():
     assert list(dict.fromkeys(world.asked)) == world.tasks()
 
 
+def test_a_world_may_have_a_list_called_tasks():
+    world = zoo.Lights()
+    world.tasks = ["light the lamps"]
+    assert FittedAgent(Bias.infer(world)).learn(world, 30).diagnosis() is None
+
+
 GRAPH_BIAS = "state(edge(n, n)). state(tag(n, t)). action(go(n, n)). "
 nodes = st.sampled_from("abcd")
 graphs = st.frozensets(st.tuples(st.just("edge"), nodes, nodes), max_size=6)

@@ -12,7 +12,7 @@ from relrl_logic.logic.bias import Bias
 from relrl_logic.trees.drawing import LeafLabel, value_label
 from relrl_logic.trees.forest import Forest
 from relrl_logic.trees.tree import Tree
-from relrl_logic.worlds.protocol import World
+from relrl_logic.worlds.protocol import World, tasks_of
 
 
 class DistillingAgent(Agent):
@@ -30,7 +30,7 @@ class DistillingAgent(Agent):
     def q(self) -> Forest: ...
 
     def _choose_task(self, world: World, random: np.random.Generator) -> object:
-        tasks = list(world.tasks()) if hasattr(world, "tasks") else []
+        tasks = tasks_of(world)
         self._task = self._curriculum.choose(tasks, random) if tasks else None
         return None if self._task is None else tasks[self._task]
 

@@ -94,7 +94,7 @@ def evaluate(
 def _play(choose: Any, world: World, seed: int, max_steps: int | None) -> _Record:
     episode = Episode(world, seed, max_steps or MAX_STEPS)
     oracle = getattr(world, "optimal_steps", None)
-    optimal = oracle() if oracle else None
+    optimal = oracle() if callable(oracle) else None
     if max_steps is None and optimal is not None:
         episode.steps_left = 10 * optimal + 100
     rewards = []

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from relrl_logic.logic.terms import Atom, Predicate, State, atom_text, predicate_of
-from relrl_logic.worlds.protocol import Episode, World, check_is_world, episode_seed
+from relrl_logic.worlds.protocol import Episode, World, check_is_world, episode_seed, tasks_of
 
 WALKS = 60
 WALK_STEPS = 80
@@ -30,7 +30,7 @@ class Survey:
         """For each walk, every fact in it."""
         self.offers: list[set[Atom]] = []
         self.changing: set[Predicate] = set()
-        tasks = list(world.tasks())[:_MOST_TASKS] if hasattr(world, "tasks") else [None]
+        tasks = tasks_of(world)[:_MOST_TASKS] or [None]
         random = np.random.default_rng([seed, 2])
         for number in range(WALKS):
             # Mostly small tasks, where a random walk achieves some goals.

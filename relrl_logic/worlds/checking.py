@@ -16,6 +16,7 @@ from relrl_logic.worlds.protocol import (
     as_actions,
     check_is_world,
     episode_seed,
+    tasks_of,
 )
 
 _MOST_SHOWN = 8
@@ -57,7 +58,7 @@ def check_world(world: World, *, episodes: int = 20, max_steps: int = 50, seed: 
     check_is_world(world)
     checks.whole("max_steps", max_steps, 1)
     checks.whole("seed", seed)
-    tasks = [None, *(world.tasks() if hasattr(world, "tasks") else ())]
+    tasks = [None, *tasks_of(world)]
     starts = [
         (episode_seed(seed, number), tasks[number % len(tasks)])
         for number in range(checks.whole("episodes", episodes, 1))

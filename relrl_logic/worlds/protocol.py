@@ -63,6 +63,12 @@ def episode_seed(seed: int, episode: int) -> int:
     return int(np.random.SeedSequence([seed, episode]).generate_state(1)[0] >> 1)
 
 
+def tasks_of(world: object) -> list[Any]:
+    """Its `tasks()`, or none. A world may well have a `tasks` that is only a list of its own."""
+    tasks = getattr(world, "tasks", None)
+    return list(tasks()) if callable(tasks) else []
+
+
 def check_is_world(world: object) -> None:
     if isinstance(world, type):
         raise RelRLError(f"expected a world, not the class {world.__name__}: call it first")

@@ -51,6 +51,8 @@ def command(
     as_json: options.AsJson = False,
 ) -> None:
     """Train an agent, save it, and print its policy. Ctrl-C stops and saves."""
+    from relrl_logic.worlds.protocol import tasks_of
+
     environment = options.world_of(world, problems, parameters)
     if resume is None:
         given = options.assignments(settings) | ({} if seed is None else {"seed": seed})
@@ -62,7 +64,7 @@ def command(
     target = _writable(out or resume or _unused_name())
     limits = {} if max_steps is None else {"max_steps": max_steps}
     if episodes is None and steps is None:
-        episodes = _EPISODES_WITH_TASKS if hasattr(environment, "tasks") else _EPISODES
+        episodes = _EPISODES_WITH_TASKS if tasks_of(environment) else _EPISODES
     began, before = time.perf_counter(), learner.progress.steps
     try:
         running.train(learner, environment, episodes, steps, **limits)
