@@ -13,17 +13,34 @@ The notes are kept here, out of reach of the program that they describe.
 
 %!  note(?Module, ?Key, ?Value) is nondet.
 
-:- dynamic note/3.
+note(Module, Key, Value) :-
+    index(Key, Topic, Name),
+    stored(Module, Topic, Name, Found),
+    Found = Key-Value.
+
+% Only atomic arguments are looked up: clauses that get into a deep index are never freed.
+:- dynamic stored/4.
+
+index(Key, Topic, Name) :-
+    (   nonvar(Key), Key = clause(Indicator)
+    ->  Topic = clause,
+        ( nonvar(Indicator) -> Indicator = Name/_ ; true )
+    ;   Topic = Key
+    ).
 
 %!  add_note(+Module, +Key, +Value) is det.
+%
+%   Key is atomic, or clause(Indicator).
 
 add_note(Module, Key, Value) :-
-    assertz(note(Module, Key, Value)).
+    index(Key, Topic, Name),
+    ignore(Name = Topic),
+    assertz(stored(Module, Topic, Name, Key-Value)).
 
-%!  drop_notes(+Module, +Key) is det.
+%!  drop_notes(+Module, ?Key:atomic) is det.
 
 drop_notes(Module, Key) :-
-    retractall(note(Module, Key, _)).
+    retractall(stored(Module, Key, _, _)).
 
 %!  new_module(+Module) is det.
 %

@@ -10,7 +10,7 @@ directives obeyed here are those that change how the text is read.
 :- use_module(library(error), [must_be/2]).
 :- use_module(library(lists), [append/3]).
 :- use_module(errors, [located/2, refuse/2, refuse_at/3]).
-:- use_module(notes, [add_note/3, note/3]).
+:- use_module(notes, [add_note/3, drop_notes/2, note/3]).
 
 %!  read_program(+Module, +Sources, -Items) is det.
 %
@@ -128,7 +128,8 @@ reading_directive(use_module(library(Path), Imports), Module) :-
     import_library(Module, Path, use_module(library(Path), Imports)).
 reading_directive(set_prolog_flag(Flag, Value), Module) :-
     (   Flag == double_quotes
-    ->  asserta(relrl_notes:note(Module, double_quotes, Value))
+    ->  drop_notes(Module, double_quotes),
+        add_note(Module, double_quotes, Value)
     ;   refuse("the flag ~p cannot be set: all agents share one Prolog engine", [Flag])
     ).
 reading_directive(Ignored, _) :-

@@ -208,6 +208,17 @@ def test_agents_with_clashing_rules_run_in_threads():
     assert (first, second) == ([[1, 0]] * 20, [[0.5, 0.5]] * 20)
 
 
+def test_discarded_biases_leave_no_code_behind(blocks_bias):
+    def code_size():
+        gc.collect()
+        return engine.ask("'>>'([Size], (garbage_collect_clauses, statistics(codes, Size)))")
+
+    before = code_size()
+    for _ in range(50):
+        Theory(blocks_bias)
+    assert code_size() - before < 2000
+
+
 def test_states_and_modules_leave_prolog_when_collected():
     def count(goal):
         gc.collect()
