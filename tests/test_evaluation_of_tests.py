@@ -16,6 +16,7 @@ from relrl_logic.logic.packs import Pack
 from relrl_logic.logic.query import Head, Path, Test, variable
 from relrl_logic.logic.table import Table
 from relrl_logic.logic.theory import Example, Theory
+from relrl_logic.logic.viewer import Viewer
 from relrl_logic.trees import RegressionTree
 from relrl_logic.worlds import BlocksWorld
 
@@ -206,6 +207,17 @@ def test_agents_with_clashing_rules_run_in_threads():
     for thread in threads:
         thread.join()
     assert (first, second) == ([[1, 0]] * 20, [[0.5, 0.5]] * 20)
+
+
+def test_a_fact_leaves_a_large_state_however_its_number_was_written():
+    theory = Theory(Bias.from_text(DECLARATIONS))
+    viewer, rest = Viewer(theory), {("edge", n, n) for n in range(100)}
+    marked = Pack(theory, Head("pick", ()), [], [Test((("mark", ("$l", 0)),))])
+    answers = []
+    for marks in ({("mark", 1)}, {("mark", 1.0)}, set()):
+        with viewer.showing(frozenset(rest | marks)) as stored:
+            answers.append(marked.run([Example.of((stored,), ("pick",))]).some[0, 0])
+    assert answers == [True, True, False]
 
 
 def test_discarded_biases_leave_no_code_behind(blocks_bias):

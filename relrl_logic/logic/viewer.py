@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from relrl_logic.logic import engine
-from relrl_logic.logic.terms import Predicate, State, as_state, list_text, predicate_of, quote
+from relrl_logic.logic.terms import Atom, Predicate, State, as_state, list_text, predicate_of, quote
 from relrl_logic.logic.theory import StoredState, Theory
 
 _LARGE = 64
@@ -18,7 +18,7 @@ class Viewer:
         self._theory = theory
         self._last: StoredState | None = None
         self._stored: StoredState | None = None
-        self._texts: dict[Predicate, set[str]] = {}
+        self._texts: dict[Predicate, dict[Atom, str]] = {}
 
     @contextmanager
     def showing(self, state: State) -> Iterator[StoredState]:
@@ -36,16 +36,19 @@ class Viewer:
         theory = self._theory
         stored = self._stored or theory.blank_state()
         added = theory.declared_texts(state - stored.facts)
-        removed = theory.declared_texts(stored.facts - state)
+        removed = stored.facts - state
         # An interrupt must not leave Prolog and this record at odds.
         texts = self._texts if self._stored else {}
         self._stored = None
-        for atom, text in removed.items():
-            texts[predicate_of(atom)].discard(text)
-        for atom, text in added.items():
-            texts.setdefault(predicate_of(atom), set()).add(text)
         changed = set(map(predicate_of, [*added, *removed]))
-        facts = [f"f({quote(p[0])},{p[1]},{list_text(sorted(texts[p]))})" for p in changed]
+        for atom in removed:
+            texts.get(predicate_of(atom), {}).pop(atom, None)
+        for atom, text in added.items():
+            texts.setdefault(predicate_of(atom), {})[atom] = text
+        facts = [
+            f"f({quote(name)},{arity},{list_text(sorted(texts[name, arity].values()))})"
+            for name, arity in changed & texts.keys()
+        ]
         theory.ask("relrl_store:replace", stored.id, list_text(facts))
         stored.facts, self._texts, self._stored = state, texts, stored
         return stored
