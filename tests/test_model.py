@@ -17,7 +17,7 @@ from model_support import (
     fleet,
     random_log,
 )
-from support import swipl
+from support import ROOT, swipl
 
 from relrl_logic import Bias, RelRLError
 from relrl_logic.agents.lookahead.model.learners import Learner
@@ -28,18 +28,7 @@ from relrl_logic.agents.lookahead.model.world_model import Logged, WorldModel
 from relrl_logic.logic.terms import atom_text
 from relrl_logic.worlds import BlocksWorld, Logistics
 
-PLAIN_BIAS = """
-state(on(block, block)). state(clear(block)). state(goal_on(block, block)).
-action(move(block, block)).
-root(goal_on(_, _)).
-type(above(block, block)).
-above(X, Y) :- on(X, Y).
-above(X, Y) :- on(X, Z), above(Z, Y).
-type(same(T, T)).
-same(X, X).
-rmode(clear(+X)). rmode(5: on(+X, +-Y)). rmode(on(+X, floor)). rmode(above(+X, +Y)).
-rmode(same(+X, +Y)). rmode(same(+X, floor)).
-"""
+PLAIN_BIAS = ROOT / "benchmarks/biases/plain_blocks.pl"
 
 START = BlocksWorld(start=["ab", "c", "d"], pair="da").reset(seed=0)[0]
 MOVE = ("move", "b", "c")
@@ -74,7 +63,7 @@ def test_the_tree_for_clear_is_the_papers():
 
 def test_a_plain_bias_is_enough():
     log = random_log(BlocksWorld(4, moves="all"), 900)
-    model = WorldModel(Bias.from_text(PLAIN_BIAS)).fit(log)
+    model = WorldModel(Bias.from_file(PLAIN_BIAS)).fit(log)
     assert_exact(model, every_step(BlocksWorld(6, moves="all"), 1))
 
 

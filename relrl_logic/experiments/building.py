@@ -9,8 +9,7 @@ from relrl_logic.agents.registry import agent_class
 from relrl_logic.errors import RelRLError
 from relrl_logic.experiments.design import Part, Training
 from relrl_logic.experiments.places import Places, is_function
-from relrl_logic.logic.bias import Bias
-from relrl_logic.logic.engine import PROLOG_FOLDER
+from relrl_logic.logic.bias import Bias, builtin_names
 from relrl_logic.worlds.protocol import World, check_is_world
 from relrl_logic.worlds.registry import is_path, make_world
 
@@ -36,7 +35,7 @@ def build_world(part: Part, places: Places) -> World:
 
 
 def build_bias(training: Training, places: Places) -> Bias | None:
-    builtin = sorted(path.parent.name for path in PROLOG_FOLDER.glob("worlds/*/bias.pl"))
+    builtin = builtin_names()
     name = training.bias or (training.world.name if training.world.name in builtin else "infer")
     if is_path(name):
         return Bias.from_file(places.path(name))

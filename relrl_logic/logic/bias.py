@@ -31,10 +31,15 @@ class Mode:
     line: int
 
 
+def builtin_names(file: str = "bias.pl") -> list[str]:
+    """The worlds that come with such a file."""
+    return sorted(path.parent.name for path in PROLOG_FOLDER.glob(f"worlds/*/{file}"))
+
+
 def shipped(world: str, file: str) -> Path:
     """A file of one of the worlds that come with the package."""
-    folders = sorted(path.parent.name for path in PROLOG_FOLDER.glob(f"worlds/*/{file}"))
-    return PROLOG_FOLDER / "worlds" / checks.one_of("built-in name", world, folders) / file
+    name = checks.one_of("built-in name", world, builtin_names(file))
+    return PROLOG_FOLDER / "worlds" / name / file
 
 
 class Bias:

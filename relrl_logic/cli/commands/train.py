@@ -10,7 +10,6 @@ from relrl_logic.agents.registry import AGENTS, agent_class, load
 from relrl_logic.cli import options, running
 from relrl_logic.cli.output import complain, say_json, say_prolog
 from relrl_logic.errors import RelRLError
-from relrl_logic.worlds.registry import WORLDS
 
 if TYPE_CHECKING:
     from relrl_logic.agents.base import Agent
@@ -84,13 +83,11 @@ def command(
 
 
 def _bias(name: str | None, world: str, environment: Any) -> Any:
+    from relrl_logic.logic.bias import Bias, builtin_names
+
     if name is not None:
         return options.bias_of(name)
-    if world in WORLDS and world != "pddl":
-        return options.bias_of(world)
-    from relrl_logic import Bias
-
-    return Bias.infer(environment)
+    return Bias.builtin(world) if world in builtin_names() else Bias.infer(environment)
 
 
 def _new_agent(kind: str, bias: Any, settings: dict[str, Any]) -> "Agent":
