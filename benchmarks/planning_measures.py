@@ -5,7 +5,7 @@ from pathlib import Path
 
 from validator import objection
 
-from relrl_logic.experiments.solving import solve
+from relrl_logic.evaluation.solving import solve
 from relrl_logic.files import read_text
 from relrl_logic.worlds import PDDLWorld
 

@@ -6,28 +6,28 @@ from relrl_logic.errors import RelRLError, RelRLWarning
 from relrl_logic.lazy import lazy_attributes
 
 if TYPE_CHECKING:
-    from relrl_logic.agents.fitted.agent import FittedAgent
+    from relrl_logic.agents.fitted import FittedAgent
     from relrl_logic.agents.lookahead.agent import LookaheadAgent
-    from relrl_logic.agents.lookahead.model.world_model import Logged, WorldModel
     from relrl_logic.agents.registry import load
     from relrl_logic.agents.tg import TGAgent
     from relrl_logic.agents.utree.agent import UTreeAgent
-    from relrl_logic.experiments.evaluation import evaluate
-    from relrl_logic.experiments.solving import solve
-    from relrl_logic.logic.bias import Bias
+    from relrl_logic.evaluation.scoring import evaluate
+    from relrl_logic.evaluation.solving import solve
+    from relrl_logic.features.bias import Bias
+    from relrl_logic.model.world_model import Logged, WorldModel
 
 # Imported on first use, so that `relrl --help` does not wait for NumPy and SciPy.
 _HOMES = {
-    "Bias": "logic.bias",
-    "FittedAgent": "agents.fitted.agent",
-    "Logged": "agents.lookahead.model.world_model",
+    "Bias": "features.bias",
+    "FittedAgent": "agents.fitted",
+    "Logged": "model.world_model",
     "LookaheadAgent": "agents.lookahead.agent",
     "TGAgent": "agents.tg",
     "UTreeAgent": "agents.utree.agent",
-    "WorldModel": "agents.lookahead.model.world_model",
-    "evaluate": "experiments.evaluation",
+    "WorldModel": "model.world_model",
+    "evaluate": "evaluation.scoring",
     "load": "agents.registry",
-    "solve": "experiments.solving",
+    "solve": "evaluation.solving",
 }
 
 __all__ = [

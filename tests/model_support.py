@@ -5,7 +5,7 @@ import functools
 import numpy as np
 
 from relrl_logic import Bias
-from relrl_logic.agents.lookahead.model.world_model import WorldModel
+from relrl_logic.model.world_model import WorldModel
 from relrl_logic.worlds import BlocksWorld
 from relrl_logic.worlds.protocol import Episode
 

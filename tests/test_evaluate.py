@@ -3,7 +3,7 @@ import zoo
 from scipy import stats
 
 from relrl_logic import RelRLError, evaluate
-from relrl_logic.experiments.evaluation import student, wilson
+from relrl_logic.evaluation.scoring import student, wilson
 from relrl_logic.worlds import BlocksWorld
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from support import choice_query, swipl
 
 from relrl_logic import Bias, FittedAgent, evaluate
-from relrl_logic.agents.fitted.symmetry import Symmetry
+from relrl_logic.data.symmetry import Symmetry
 from relrl_logic.worlds import BlocksWorld
 
 

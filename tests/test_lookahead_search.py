@@ -6,16 +6,16 @@ import pytest
 from model_support import Scripted, blocks_model, random_log
 
 from relrl_logic import Bias
-from relrl_logic.agents.base import Transition
 from relrl_logic.agents.lookahead.idling import Idling, Rewards
 from relrl_logic.agents.lookahead.imagination import Imagination
-from relrl_logic.agents.lookahead.model.cycles import Acyclic
-from relrl_logic.agents.lookahead.model.relations import Query
-from relrl_logic.agents.lookahead.model.world_model import WorldModel
 from relrl_logic.agents.lookahead.search import Search
 from relrl_logic.agents.lookahead.settings import Settings
 from relrl_logic.agents.lookahead.trust import Trust, errors_of
+from relrl_logic.data.transitions import Transition
 from relrl_logic.logic.query import Test
+from relrl_logic.model.cycles import Acyclic
+from relrl_logic.model.relations import Query
+from relrl_logic.model.world_model import WorldModel
 from relrl_logic.trees.forest import Forest, action_heads
 from relrl_logic.trees.tree import Node
 from relrl_logic.worlds import BlocksWorld

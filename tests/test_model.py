@@ -20,12 +20,12 @@ from model_support import (
 from support import ROOT, swipl
 
 from relrl_logic import Bias, RelRLError
-from relrl_logic.agents.lookahead.model.learners import Learner
-from relrl_logic.agents.lookahead.model.objects import Domain
-from relrl_logic.agents.lookahead.model.relations import stratified
-from relrl_logic.agents.lookahead.model.scores import Score, add_scores
-from relrl_logic.agents.lookahead.model.world_model import Logged, WorldModel
 from relrl_logic.logic.terms import atom_text
+from relrl_logic.model.learners import Learner
+from relrl_logic.model.objects import Domain
+from relrl_logic.model.relations import stratified
+from relrl_logic.model.scores import Score, add_scores
+from relrl_logic.model.world_model import Logged, WorldModel
 from relrl_logic.worlds import BlocksWorld, Logistics
 
 PLAIN_BIAS = ROOT / "benchmarks/biases/plain_blocks.pl"

@@ -5,7 +5,7 @@ import pytest
 from support import ROOT, relrl
 
 from relrl_logic import Bias, FittedAgent, RelRLError
-from relrl_logic.experiments.solving import solve
+from relrl_logic.evaluation.solving import solve
 from relrl_logic.worlds import PDDLWorld
 
 COURIER = ROOT / "examples" / "courier"

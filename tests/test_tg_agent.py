@@ -4,7 +4,7 @@ from agent_checks import AgentChecks
 from scipy import special
 
 from relrl_logic import TGAgent, evaluate
-from relrl_logic.agents.qvalues import boltzmann
+from relrl_logic.policy.qvalues import boltzmann
 from relrl_logic.worlds import BlocksWorld
 
 

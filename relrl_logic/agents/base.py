@@ -11,9 +11,10 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 
 from relrl_logic import checks
-from relrl_logic.agents.explanation import Explanation
 from relrl_logic.agents.saving import write_agent
+from relrl_logic.data.transitions import Transition
 from relrl_logic.errors import RelRLError
+from relrl_logic.features import bias as public
 from relrl_logic.files import StrPath
 from relrl_logic.interrupts import orderly_interrupts, uninterrupted
 from relrl_logic.logic.bias import Bias
@@ -22,6 +23,7 @@ from relrl_logic.logic.program import Program
 from relrl_logic.logic.terms import Atom, State, indicator
 from relrl_logic.logic.theory import StoredState, Theory
 from relrl_logic.logic.viewer import Viewer
+from relrl_logic.policy.explanation import Explanation
 from relrl_logic.trees import graphs
 from relrl_logic.trees.clauses import counted
 from relrl_logic.trees.drawing import LeafLabel, draw
@@ -30,18 +32,6 @@ from relrl_logic.trees.tree import Tree
 from relrl_logic.worlds.protocol import Episode, World, as_actions, check_is_world, episode_seed
 
 MAX_STEPS = 200
-
-
-class Transition(NamedTuple):
-    """One step as a learner sees it. There are no `next_actions` after termination."""
-
-    state: StoredState
-    actions: Sequence[Atom]
-    action: Atom
-    reward: float
-    next_state: StoredState
-    next_actions: Sequence[Atom]
-    terminated: bool
 
 
 class EpisodeReport(NamedTuple):
@@ -281,7 +271,7 @@ class Agent(ABC):
 
     @classmethod
     def from_json(cls, data: Any, *, trust: bool) -> Self:
-        agent = cls(Bias(Program.from_json(data["bias"]), trusted=trust), **data["options"])
+        agent = cls(public.Bias(Program.from_json(data["bias"]), trusted=trust), **data["options"])
         agent.progress = Progress(**data["progress"])
         agent._restore(data["learned"])
         return agent

@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from relrl_logic.agents.base import Agent, Transition
-from relrl_logic.agents.curriculum import Curriculum
-from relrl_logic.agents.policy import Policy
+from relrl_logic.agents.base import Agent
+from relrl_logic.data.transitions import Transition
 from relrl_logic.logic.bias import Bias
+from relrl_logic.policy.decision_list import DecisionList
+from relrl_logic.training.curriculum import Curriculum
 from relrl_logic.trees.drawing import LeafLabel, value_label
 from relrl_logic.trees.forest import Forest
 from relrl_logic.trees.tree import Tree
@@ -23,7 +24,7 @@ class DistillingAgent(Agent):
 
     @property
     @abstractmethod
-    def policy(self) -> Policy: ...
+    def policy(self) -> DecisionList: ...
 
     @property
     @abstractmethod

@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 
 from relrl_logic import checks
-from relrl_logic.agents import qvalues
-from relrl_logic.agents.base import Agent, Transition
-from relrl_logic.agents.explanation import Explanation
+from relrl_logic.agents.base import Agent
+from relrl_logic.data.transitions import Transition
 from relrl_logic.logic.bias import Bias
 from relrl_logic.logic.terms import Atom, State
 from relrl_logic.logic.theory import StoredState
+from relrl_logic.policy import qvalues
+from relrl_logic.policy.explanation import Explanation
 from relrl_logic.trees.clauses import ProgramText
 from relrl_logic.trees.drawing import LeafLabel, value_label
 from relrl_logic.trees.tg import OnlineForest, TGLimits

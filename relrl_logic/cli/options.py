@@ -10,7 +10,7 @@ from relrl_logic.errors import RelRLError
 from relrl_logic.worlds.registry import WORLDS, is_path
 
 if TYPE_CHECKING:
-    from relrl_logic.logic.bias import Bias
+    from relrl_logic.features.bias import Bias
 
 AgentFile = Annotated[Path, typer.Argument(metavar="AGENT", help="A saved agent.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
@@ -63,6 +63,6 @@ def world_of(name: str, problems: list[Path] | None, parameters: list[str] | Non
 
 
 def bias_of(name: str) -> "Bias":
-    from relrl_logic.logic.bias import Bias
+    from relrl_logic.features.bias import Bias
 
     return Bias.from_file(name) if is_path(name) or Path(name).is_file() else Bias.builtin(name)

@@ -6,7 +6,7 @@ from relrl_logic.cli.output import progress_bar
 
 if TYPE_CHECKING:
     from relrl_logic.agents.base import Agent
-    from relrl_logic.experiments.evaluation import Evaluation
+    from relrl_logic.evaluation.scoring import Evaluation
     from relrl_logic.worlds.protocol import World
 
 
@@ -24,7 +24,7 @@ def train(
 
 
 def score(agent: "Agent", world: "World", episodes: int, seed: int, **options: Any) -> "Evaluation":
-    from relrl_logic.experiments.evaluation import evaluate
+    from relrl_logic.evaluation.scoring import evaluate
 
     with progress_bar("scoring", episodes) as advance:
         return evaluate(agent, world, episodes, seed, callback=lambda: advance(1), **options)

@@ -9,7 +9,8 @@ from relrl_logic.agents.registry import agent_class
 from relrl_logic.errors import RelRLError
 from relrl_logic.experiments.design import Part, Training
 from relrl_logic.experiments.places import Places, is_function
-from relrl_logic.logic.bias import Bias, builtin_names
+from relrl_logic.features.bias import Bias
+from relrl_logic.logic.bias import builtin_names
 from relrl_logic.worlds.protocol import World, check_is_world
 from relrl_logic.worlds.registry import is_path, make_world
 

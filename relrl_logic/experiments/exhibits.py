@@ -4,13 +4,13 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from relrl_logic.agents.base import Agent
-from relrl_logic.agents.explanation import Explanation
 from relrl_logic.agents.registry import load
 from relrl_logic.errors import RelRLError
 from relrl_logic.experiments.building import build_world
 from relrl_logic.experiments.design import Training
 from relrl_logic.experiments.folder import Task
 from relrl_logic.logic.terms import State
+from relrl_logic.policy.explanation import Explanation
 from relrl_logic.trees.graphs import to_svg
 from relrl_logic.worlds.protocol import Episode, World
 from relrl_logic.worlds.rendering import facts_text

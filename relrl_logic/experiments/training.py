@@ -10,10 +10,10 @@ from typing import Any
 
 from relrl_logic.agents.base import Agent, EpisodeReport
 from relrl_logic.errors import RelRLError
+from relrl_logic.evaluation.scoring import evaluate
 from relrl_logic.experiments import metrics
 from relrl_logic.experiments.building import build_agent, build_bias, build_world
 from relrl_logic.experiments.design import Job, Measure, Milestone, Part, Test, Training
-from relrl_logic.experiments.evaluation import evaluate
 from relrl_logic.experiments.places import Places
 from relrl_logic.experiments.records import Keep, Reading, Record, named_numbers
 from relrl_logic.experiments.versions import versions

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from relrl_logic import checks
 from relrl_logic.errors import RelRLError
-from relrl_logic.files import StrPath, as_path, read_text, write_atomically
+from relrl_logic.files import StrPath
 from relrl_logic.logic.engine import PROLOG_FOLDER
 from relrl_logic.logic.program import Module, Program, Source
 from relrl_logic.logic.terms import Predicate, Term, from_json
@@ -70,34 +70,18 @@ class Bias:
         """The types whose objects a test may come to tell apart by name."""
 
     @classmethod
-    def from_file(cls, path: StrPath) -> "Bias":
+    def from_file(cls, path: StrPath) -> Self:
         return cls(Program.from_file(path))
 
     @classmethod
-    def from_text(cls, text: str, name: str = "<bias>") -> "Bias":
+    def from_text(cls, text: str, name: str = "<bias>") -> Self:
         if not isinstance(text, str):
             raise RelRLError(f"Bias.from_text takes Prolog text, not {text!r}")
         return cls(Program([Source(name, text)], reads_files=True))
 
     @classmethod
-    def builtin(cls, name: str) -> "Bias":
+    def builtin(cls, name: str) -> Self:
         return cls.from_file(shipped(name, "bias.pl"))
-
-    @classmethod
-    def infer(cls, world: Any, path: StrPath | None = None, *, seed: int = 0) -> "Bias":
-        """A bias written from the world's signature and from random walks in it.
-
-        Its `text` is an ordinary bias file, which is also written to `path` if that is new.
-        """
-        from relrl_logic.inference.writing import inferred_text
-
-        text = inferred_text(world, checks.whole("seed", seed))
-        if path is None:
-            return cls.from_text(text, "<inferred bias>")
-        if as_path(path).exists() and read_text(path) != text:
-            raise RelRLError(f"{path} exists and may hold your edits, so it is not overwritten")
-        write_atomically(path, text)
-        return cls.from_file(path)
 
     @property
     def name(self) -> str:
@@ -107,11 +91,11 @@ class Bias:
     def text(self) -> str:
         return self.program.sources[0].text
 
-    def extended(self, text: str) -> "Bias":
+    def extended(self, text: str) -> Self:
         """This bias with more declarations or rules after its own."""
         main, *included = self.program.sources
         longer = Source(main.name, f"{main.text}\n{text}\n", main.includes)
-        return Bias(Program([longer, *included]), trusted=self.trusted)
+        return type(self)(Program([longer, *included]), trusted=self.trusted)
 
     def within(self, narrow: str, wide: str) -> bool:
         """Whether every object of one type is also of another."""

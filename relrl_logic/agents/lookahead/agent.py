@@ -8,27 +8,27 @@ from typing import Any
 import numpy as np
 
 from relrl_logic import checks
-from relrl_logic.agents import qvalues
-from relrl_logic.agents.base import Transition
-from relrl_logic.agents.curriculum import Curriculum
 from relrl_logic.agents.distilling import DistillingAgent
-from relrl_logic.agents.explanation import Explanation
 from relrl_logic.agents.lookahead.fitted_values import FittedValues
 from relrl_logic.agents.lookahead.idling import Idling, Rewards
 from relrl_logic.agents.lookahead.imagination import Imagination
 from relrl_logic.agents.lookahead.incremental_values import IncrementalValues
-from relrl_logic.agents.lookahead.model import export
-from relrl_logic.agents.lookahead.model.world_model import WorldModel
 from relrl_logic.agents.lookahead.search import Search, Valued
 from relrl_logic.agents.lookahead.settings import checked
 from relrl_logic.agents.lookahead.trust import Trust, errors_of
 from relrl_logic.agents.lookahead.values import Estimates, Menu, Senses, ValueLearner
-from relrl_logic.agents.policy import Policy
 from relrl_logic.arrays import Floats
+from relrl_logic.data.transitions import Transition
 from relrl_logic.interrupts import uninterrupted
 from relrl_logic.logic.bias import Bias
 from relrl_logic.logic.terms import Atom, State, atom_text
 from relrl_logic.logic.theory import StoredState
+from relrl_logic.model import export
+from relrl_logic.model.world_model import WorldModel
+from relrl_logic.policy import qvalues
+from relrl_logic.policy.decision_list import DecisionList
+from relrl_logic.policy.explanation import Explanation
+from relrl_logic.training.curriculum import Curriculum
 from relrl_logic.trees.clauses import ProgramText
 from relrl_logic.trees.forest import Forest, by_predicate
 from relrl_logic.trees.tree import Node
@@ -118,7 +118,7 @@ class LookaheadAgent(DistillingAgent):
         return self.trust.depth(most) if self.settings.adaptive else most
 
     @property
-    def policy(self) -> Policy:
+    def policy(self) -> DecisionList:
         return self._values.distilled().policy
 
     @property

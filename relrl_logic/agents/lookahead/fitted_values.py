@@ -5,16 +5,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from relrl_logic.agents.base import Transition
-from relrl_logic.agents.fitted.exploration import Explorer
-from relrl_logic.agents.fitted.fitting import Knowledge, Settings, refit
-from relrl_logic.agents.lookahead.archive import Archive
 from relrl_logic.agents.lookahead.replay import Replay
 from relrl_logic.agents.lookahead.values import Distilled, Estimates, Menu, Senses, ValueLearner
-from relrl_logic.agents.qvalues import boltzmann
+from relrl_logic.data.archive import Archive
+from relrl_logic.data.transitions import Transition
 from relrl_logic.interrupts import uninterrupted
 from relrl_logic.logic.language import Language
 from relrl_logic.logic.terms import Atom
+from relrl_logic.policy.qvalues import boltzmann
+from relrl_logic.training.exploration import Explorer
+from relrl_logic.training.fitting import Knowledge, Settings, refit
 from relrl_logic.trees.forest import Forest, action_heads
 
 _FIRST_REFIT = 60

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from relrl_logic.agents.base import Transition
-from relrl_logic.agents.lookahead.model.network import Network
-from relrl_logic.agents.lookahead.model.relations import Query
 from relrl_logic.agents.lookahead.values import Menu
+from relrl_logic.data.transitions import Transition
 from relrl_logic.logic.terms import Atom
 from relrl_logic.logic.theory import StoredState
+from relrl_logic.model.network import Network
+from relrl_logic.model.relations import Query
 from relrl_logic.trees.clauses import ProgramText
 from relrl_logic.trees.tree import Node
 

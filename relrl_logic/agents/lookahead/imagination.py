@@ -5,10 +5,10 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from relrl_logic.agents.lookahead.model.network import Forecast, Network
 from relrl_logic.errors import PrologError
 from relrl_logic.logic.terms import Atom
 from relrl_logic.logic.theory import StoredState
+from relrl_logic.model.network import Forecast, Network
 from relrl_logic.trees.forest import Forest, Frame
 
 _Item = TypeVar("_Item")

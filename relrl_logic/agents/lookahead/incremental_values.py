@@ -6,13 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from relrl_logic.agents.base import Transition
-from relrl_logic.agents.fitted.distillation import Distiller
-from relrl_logic.agents.fitted.experience import Experience
-from relrl_logic.agents.fitted.labels import labels_of, regrets_of
-from relrl_logic.agents.fitted.rule_search import Effort
-from relrl_logic.agents.fitted.values import Values, fit_forest
-from relrl_logic.agents.lookahead.archive import Archive
 from relrl_logic.agents.lookahead.values import (
     Distilled,
     Estimates,
@@ -20,14 +13,21 @@ from relrl_logic.agents.lookahead.values import (
     Senses,
     ValueLearner,
 )
-from relrl_logic.agents.policy import Policy
-from relrl_logic.agents.qvalues import boltzmann
+from relrl_logic.data.archive import Archive
+from relrl_logic.data.experience import Experience
+from relrl_logic.data.transitions import Transition
 from relrl_logic.logic.language import Language
 from relrl_logic.logic.terms import Atom
 from relrl_logic.logic.theory import StoredState
+from relrl_logic.policy.decision_list import DecisionList
+from relrl_logic.policy.qvalues import boltzmann
+from relrl_logic.rules.distillation import Distiller
+from relrl_logic.rules.rule_search import Effort
 from relrl_logic.trees.forest import Forest, action_heads
 from relrl_logic.trees.induction import Limits
 from relrl_logic.trees.tg import OnlineForest, TGLimits
+from relrl_logic.values.fitted_q import Values, fit_forest
+from relrl_logic.values.labels import labels_of, regrets_of
 
 _LIMITS = TGLimits(memory=50)
 _MOST_DISTILLED = 200
@@ -84,7 +84,7 @@ class IncrementalValues(ValueLearner):
     def _distil(self) -> Distilled:
         theory, random = self._language.theory, np.random.default_rng(0)
         if not self._recent:
-            return Distilled(Policy(theory, self._heads), Forest.blank(theory, self._heads))
+            return Distilled(DecisionList(theory, self._heads), Forest.blank(theory, self._heads))
         experience = Experience(self._language, self._heads)
         values: dict[int, float] = {}
         for state, offer in self._recent:
@@ -98,7 +98,7 @@ class IncrementalValues(ValueLearner):
             experience, regrets_of(experience, Values(forest, q, q, np.zeros(len(q))))
         )
         rules = Distiller(labels, Effort(1, 6, _WORK)).run([], (8,)) if len(labels.chance) else []
-        return Distilled(Policy(theory, self._heads, rules), forest)
+        return Distilled(DecisionList(theory, self._heads, rules), forest)
 
     def to_json(self) -> Any:
         archive = Archive(self._language.theory)

@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from relrl_logic.agents.base import Transition
-from relrl_logic.agents.fitted.experience import END, Experience
-from relrl_logic.agents.fitted.values import Graph, fit_forest, routed
 from relrl_logic.agents.lookahead.values import Estimates, Menu
+from relrl_logic.data.experience import END, Experience
+from relrl_logic.data.transitions import Transition
 from relrl_logic.logic.language import Language
 from relrl_logic.logic.table import Table
 from relrl_logic.logic.terms import Atom, predicate_of
 from relrl_logic.logic.theory import Example, StoredState
 from relrl_logic.trees.forest import Forest, action_heads
 from relrl_logic.trees.induction import Limits, Variance, induce
+from relrl_logic.values.fitted_q import Graph, fit_forest, routed
 
 _MOST_FITTED = 5000
 _LIMITS = Limits(min_leaf=1, significance=0.1, max_leaves=48)

@@ -7,12 +7,12 @@ import numpy as np
 
 from relrl_logic.agents.lookahead.idling import Idling
 from relrl_logic.agents.lookahead.imagination import Imagination, Imagined
-from relrl_logic.agents.lookahead.model.matching import Scene
-from relrl_logic.agents.lookahead.model.relations import Query
 from relrl_logic.agents.lookahead.settings import Settings
 from relrl_logic.arrays import Floats
 from relrl_logic.logic.terms import Atom, State
 from relrl_logic.logic.theory import StoredState
+from relrl_logic.model.matching import Scene
+from relrl_logic.model.relations import Query
 from relrl_logic.trees.forest import Forest
 
 PROMISING = 3

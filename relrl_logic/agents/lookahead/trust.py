@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from relrl_logic.agents.base import Transition
 from relrl_logic.agents.lookahead.imagination import Imagination
-from relrl_logic.agents.lookahead.model.network import Forecast
+from relrl_logic.data.transitions import Transition
+from relrl_logic.model.network import Forecast
 
 TOLERANCE = 0.1
 """The error that may build up along a line of lookahead."""

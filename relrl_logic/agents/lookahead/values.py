@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from relrl_logic.agents.base import Transition
-from relrl_logic.agents.policy import Policy
 from relrl_logic.arrays import Floats
+from relrl_logic.data.transitions import Transition
 from relrl_logic.logic.terms import Atom
 from relrl_logic.logic.theory import StoredState
+from relrl_logic.policy.decision_list import DecisionList
 from relrl_logic.trees.forest import Forest
 
 
@@ -22,7 +22,7 @@ class Estimates(NamedTuple):
 
 
 class Distilled(NamedTuple):
-    policy: Policy
+    policy: DecisionList
     q: Forest
 
 

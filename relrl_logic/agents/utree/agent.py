@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 from relrl_logic import checks
-from relrl_logic.agents.base import Agent, Transition
-from relrl_logic.agents.explanation import Explanation, explanation
+from relrl_logic.agents.base import Agent
 from relrl_logic.agents.utree import diagnostics, program, settings
 from relrl_logic.agents.utree.instances import TERMINAL, Instances
 from relrl_logic.agents.utree.learner import Learner
@@ -16,10 +15,12 @@ from relrl_logic.agents.utree.outcomes import Outcomes
 from relrl_logic.agents.utree.qtrees import QTrees
 from relrl_logic.agents.utree.schedule import Schedule
 from relrl_logic.agents.utree.vocabulary import Vocabulary, Window
+from relrl_logic.data.transitions import Transition
 from relrl_logic.interrupts import uninterrupted
 from relrl_logic.logic.bias import Bias
 from relrl_logic.logic.terms import Atom, State
 from relrl_logic.logic.theory import Example, StoredState
+from relrl_logic.policy.explanation import Explanation, explanation
 from relrl_logic.trees.drawing import LeafLabel
 from relrl_logic.trees.forest import by_predicate
 from relrl_logic.trees.tree import Node, Tree

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from relrl_logic.agents.saving import AtomIndex
 from relrl_logic.agents.utree.vocabulary import GROUND, LIFTED, Vocabulary, Window
 from relrl_logic.arrays import Floats, Ints
+from relrl_logic.data.archive import AtomIndex
 from relrl_logic.interrupts import uninterrupted
 from relrl_logic.logic.terms import Atom, atom_text, plain
 from relrl_logic.logic.theory import Example, StoredState, Theory

@@ -1,11 +1,11 @@
 """The trees as Prolog clauses, and their leaves in a drawing."""
 
-from relrl_logic.agents.qvalues import add_greedy_choice
 from relrl_logic.agents.utree.qtrees import QTrees
 from relrl_logic.agents.utree.vocabulary import LIFTED
 from relrl_logic.logic.terms import quote, show, to_text
 from relrl_logic.logic.theory import Theory
 from relrl_logic.logic.writing import CUT, Clause, named, write_clause
+from relrl_logic.policy.qvalues import add_greedy_choice
 from relrl_logic.trees.clauses import ProgramText, counted
 from relrl_logic.trees.tree import Node, Tree
 

@@ -21,7 +21,7 @@ def command(
     as_json: options.AsJson = False,
 ) -> None:
     """Print the plan that an agent's policy gives for a PDDL problem, without search."""
-    from relrl_logic.experiments.solving import MAX_STEPS, solve
+    from relrl_logic.evaluation.solving import MAX_STEPS, solve
     from relrl_logic.trees.clauses import counted
 
     solution = solve(

@@ -83,7 +83,8 @@ def command(
 
 
 def _bias(name: str | None, world: str, environment: Any) -> Any:
-    from relrl_logic.logic.bias import Bias, builtin_names
+    from relrl_logic.features.bias import Bias
+    from relrl_logic.logic.bias import builtin_names
 
     if name is not None:
         return options.bias_of(name)

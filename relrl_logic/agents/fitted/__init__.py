@@ -1,1 +1,0 @@
-"""FittedAgent: keeps its experience, refits Q, and distils a policy."""

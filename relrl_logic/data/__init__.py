@@ -1,0 +1,1 @@
+"""Transitions, logs, demonstrations and the graph of states."""

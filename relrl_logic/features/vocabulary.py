@@ -1,0 +1,155 @@
+"""The types, predicates, actions and constants of a surveyed world."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+from scipy.cluster.hierarchy import DisjointSet
+
+from relrl_logic.features.survey import Survey, is_single
+from relrl_logic.logic import engine
+from relrl_logic.logic.bias import Signature
+from relrl_logic.logic.terms import Predicate, predicate_of, quote
+
+GOAL_PREFIX = "goal_"
+NUMBER = "number"
+
+_MOST_CONSTANTS = 12
+
+_Place = tuple[str, Predicate, int]
+"""An argument of a "state" or an "action" predicate."""
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    states: list[Signature]
+    actions: list[Signature]
+    subtypes: list[tuple[str, str]]
+    constants: dict[str, list[str]]
+    numeric: set[str]
+    """The types whose values are all numbers."""
+    unusable: list[Signature]
+    """State predicates with the name of one that is built into Prolog."""
+
+    def within(self, narrow: str, wide: str) -> bool:
+        parents = [parent for child, parent in self.subtypes if child == narrow]
+        return narrow == wide or any(self.within(parent, wide) for parent in parents)
+
+    def compatible(self, first: str, second: str) -> bool:
+        return self.within(first, second) or self.within(second, first)
+
+    def goals(self) -> Iterator[tuple[Signature, Signature, bool]]:
+        """Each goal predicate, the predicate that it is about, and whether that should hold."""
+        known = {signature.predicate: signature for signature in self.states}
+        for goal in self.states:
+            for prefix, wanted in ((GOAL_PREFIX, True), (f"{GOAL_PREFIX}not_", False)):
+                target = (goal.name.removeprefix(prefix), len(goal.types))
+                if goal.name.startswith(prefix) and target in known:
+                    yield goal, known[target], wanted
+
+
+def identifier(name: str) -> str:
+    return re.sub(r"\W+", "_", name)
+
+
+def vocabulary_of(world: Any, survey: Survey) -> Vocabulary:
+    declared = {
+        (role, signature.predicate): signature
+        for role in ("state", "action")
+        for signature in getattr(world, f"{role}_signatures", ())
+    }
+    seen = {(role, predicate_of(atom)) for role, _, atom in _atoms(survey)}
+    kinds = {kind for signature in declared.values() for kind in signature.types}
+    subtypes: list[tuple[str, str]] = []
+    if seen <= declared.keys() and kinds - {"object"}:
+        subtypes = list(getattr(world, "subtypes", ()))
+        tops = (kinds | {wide for _, wide in subtypes}) - {narrow for narrow, _ in subtypes}
+        subtypes += [(top, "object") for top in sorted(tops - {"object"}) if "object" in kinds]
+    else:
+        declared = _inferred_signatures(survey, sorted(seen | declared.keys()))
+    values: dict[str, set[Any]] = {}
+    for role, _, atom in _atoms(survey):
+        for kind, value in zip(declared[role, predicate_of(atom)].types, atom[1:], strict=True):
+            values.setdefault(kind, set()).add(value)
+    states = [signature for (role, _), signature in declared.items() if role == "state"]
+    unusable = [
+        s for s in states if engine.ask(f"relrl_bias:reserved({quote(s.name)},{len(s.types)})")
+    ]
+    named = set(world.constants) if hasattr(world, "constants") else _attribute_values(survey)
+    constants = {kind: sorted(named & own) for kind, own in sorted(values.items())}
+    return Vocabulary(
+        [signature for signature in states if signature not in unusable],
+        [signature for (role, _), signature in declared.items() if role == "action"],
+        subtypes,
+        {kind: names for kind, names in constants.items() if 0 < len(names) <= _MOST_CONSTANTS},
+        {kind for kind, own in values.items() if all(isinstance(value, Real) for value in own)},
+        unusable,
+    )
+
+
+def _atoms(survey: Survey) -> Iterator[tuple[str, int, tuple[Any, ...]]]:
+    for role, walks in (("state", survey.atoms), ("action", survey.offers)):
+        for walk, atoms in enumerate(walks):
+            for atom in atoms:
+                yield role, walk, atom
+
+
+def _inferred_signatures(
+    survey: Survey, predicates: list[tuple[str, Predicate]]
+) -> dict[tuple[str, Predicate], Signature]:
+    """Arguments that ever hold the same object have the same type."""
+    places = [(role, p, index) for role, p in predicates for index in range(p[1])]
+    classes: Any = DisjointSet([NUMBER, *places])
+    first_place: dict[tuple[int, Any], _Place] = {}
+    for role, walk, atom in _atoms(survey):
+        for index, value in enumerate(atom[1:]):
+            place = (role, predicate_of(atom), index)
+            other = (
+                NUMBER if isinstance(value, Real) else first_place.setdefault((walk, value), place)
+            )
+            classes.merge(place, other)
+    for role, (name, arity), index in places:
+        if (target := (role, (name.removeprefix(GOAL_PREFIX), arity), index)) in classes:
+            classes.merge((role, (name, arity), index), target)
+    names = {classes[NUMBER]: NUMBER}
+    for place in places:
+        if classes[place] not in names:
+            own = [other for other in places if classes.connected(place, other)]
+            objects = [value for (_, value), first in first_place.items() if first in own]
+            names[classes[place]] = _type_name(survey, own, objects, names.values())
+    return {
+        (role, p): Signature(p[0], tuple(names[classes[role, p, index]] for index in range(p[1])))
+        for role, p in predicates
+    }
+
+
+def _type_name(
+    survey: Survey, places: list[_Place], objects: list[Any], taken: Iterable[str]
+) -> str:
+    """A predicate that says what the objects are, or else the stem of their names."""
+    unary = [p for role, p, _ in places if role == "state" and p[1] == 1]
+    fixed = [p[0] for p in unary if p not in survey.changing and not p[0].startswith(GOAL_PREFIX)]
+    stems = Counter(re.sub(r"[\W\d_]+$", "", str(value)) for value in objects)
+    stem = min(stems, key=lambda text: (-stems[text], text), default="")
+    common = stem.isidentifier() and len(stem) > 2 and 2 * stems[stem] > len(objects)
+    base = identifier(fixed[0] if len(fixed) == 1 else stem if common else "object")
+    used, name, number = {*taken, "any"}, base, 1
+    while name in used:
+        number += 1
+        name = f"{base}_{number}"
+    return name
+
+
+def _attribute_values(survey: Survey) -> set[str]:
+    """Names such as `red` or `floor`: things are said to have them, but nothing is said of them."""
+    names: set[str] = set()
+    subjects: set[Any] = set()
+    registers = {p for p, rows in survey.facts.items() if p[1] == 1 and is_single(rows)}
+    for role, _, atom in _atoms(survey):
+        names.update(value for value in atom[1:] if isinstance(value, str))
+        if role == "state" and predicate_of(atom) not in registers:
+            subjects.update(atom[1:2])
+    return names - subjects

@@ -1,0 +1,182 @@
+"""The text of an inferred bias."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from relrl_logic.errors import RelRLError
+from relrl_logic.features.background import Background, call, declaration
+from relrl_logic.features.features import Feature, Features
+from relrl_logic.features.survey import Rows, Survey, is_functional, is_single
+from relrl_logic.features.vocabulary import GOAL_PREFIX, Vocabulary, vocabulary_of
+from relrl_logic.logic.bias import Bias, Signature
+from relrl_logic.logic.packs import solutions
+from relrl_logic.logic.query import Head, Test, variable
+from relrl_logic.logic.terms import indicator, quote
+from relrl_logic.logic.theory import Example, Theory
+
+_HEADER = """\
+% A bias inferred by relrl-logic from the world's signature and from sampled states.
+% It is an ordinary bias file: delete what does not matter, and add what you know."""
+
+_MOST_DISTANCES = 8
+_MOST_ROWS = 5000
+
+
+def inferred_text(world: Any, seed: int) -> str:
+    return _Writer(world, seed).text()
+
+
+def _section(comment: str, lines: list[str]) -> str:
+    return "\n".join([f"% {comment}", *lines]) if lines else ""
+
+
+def _marked(feature: Feature) -> str:
+    test = feature.about(
+        *[f"+{name}" for name in ("X", "Y", "Z")], *[f"+X{n}" for n in range(4, 40)]
+    )
+    return f"rmode(({test}))." if len(feature.predicates) > 1 else f"rmode({test})."
+
+
+class _Writer:
+    def __init__(self, world: Any, seed: int) -> None:
+        self._survey = survey = Survey(world, seed)
+        self._vocabulary: Vocabulary = vocabulary_of(world, survey)
+        if not self._vocabulary.states:
+            raise RelRLError("no bias can be inferred: the world's states hold no facts")
+        self._background = Background(self._vocabulary, survey)
+        nothing: list[Rows] = [set() for _ in survey.states]
+        self._own = {s: survey.facts.get(s.predicate, nothing) for s in self._vocabulary.states}
+        self._features = Features(self._vocabulary, self._own | self._derived_extensions())
+
+    def _derived_extensions(self) -> dict[Signature, list[Rows]]:
+        theory = Theory(Bias.from_text(self._definitions()))
+        declared = {signature.predicate for signature in self._own}
+        examples = [
+            Example.of(
+                (theory.store(frozenset(a for a in s if (a[0], len(a) - 1) in declared)),), ("s",)
+            )
+            for s in self._survey.states
+        ]
+        extensions = {}
+        for signature in self._background.relations:
+            wanted = [variable(index) for index in range(len(signature.types))]
+            query = [Test(((signature.name, *wanted),))]
+            found = solutions(theory, Head("s", ()), query, wanted, examples, _MOST_ROWS)
+            extensions[signature] = [set(rows) for rows in found]
+        return extensions
+
+    def _definitions(self) -> str:
+        vocabulary, same = self._vocabulary, quote(self._background.same)
+        left_out = ", ".join(indicator(signature.predicate) for signature in vocabulary.unusable)
+        parts = [
+            _section(
+                "What the world supplies.", [declaration("state", s) for s in vocabulary.states]
+            ),
+            f"% Left out, because Prolog has its own: {left_out}." if left_out else "",
+            _section(
+                "What the agent can do.", [declaration("action", a) for a in vocabulary.actions]
+            ),
+            _section(
+                "The hierarchy of types.",
+                [
+                    f"subtype({quote(narrow)}, {quote(wide)})."
+                    for narrow, wide in vocabulary.subtypes
+                ],
+            ),
+            _section("Equality.", [f"type({same}(T, T)).", f"{same}(X, X)."]),
+            *map(str, self._background.definitions),
+        ]
+        return "\n\n".join(filter(None, parts))
+
+    def text(self) -> str:
+        distances = list(self._distances())
+        features, same = self._features, quote(self._background.same)
+        constants = [name for names in self._vocabulary.constants.values() for name in names]
+        equalities = [f"rmode({same}(+X, +Y))."]
+        equalities += [f"rmode({same}(+X, {quote(name)}))." for name in dict.fromkeys(constants)]
+        parts = [
+            _HEADER,
+            self._definitions(),
+            _section("Every state has one goal, so every test may use its objects.", self._root()),
+            _section("Tests of one literal.", [*equalities, *map(_marked, features.literals)]),
+            _section("Tests that name the one object that fits.", list(self._binders())),
+            _section("Tests on a related object.", list(map(_marked, features.conjunctions))),
+            _section("Tests on distances.", distances),
+            _section("Tests on numbers.", list(self._numeric())),
+        ]
+        return "\n\n".join(filter(None, parts)) + "\n"
+
+    def _sole_goals(self) -> list[Signature]:
+        return [
+            signature
+            for signature, extension in self._own.items()
+            if signature.name.startswith(GOAL_PREFIX) and signature.types
+            if all(len(rows) == 1 for rows in extension)
+        ]
+
+    def _root(self) -> list[str]:
+        goals = [call(goal.name, "_" * len(goal.types)) for goal in self._sole_goals()]
+        return [f"root({goals[0]})."] if len(goals) == 1 else []
+
+    def _binders(self) -> Iterator[str]:
+        roots = self._sole_goals() if self._root() else []
+        for signature, extension in self._own.items():
+            size = len(signature.types)
+            if not size or signature in roots or not any(extension):
+                continue
+            outputs = [f"-Y{place + 1}" if size > 2 else f"-{'XY'[place]}" for place in range(size)]
+            if is_single(extension):
+                yield f"rmode(1: {call(signature.name, outputs)})."
+                continue
+            for place in range(size if size > 1 else 0):
+                if (
+                    is_functional(extension, place)
+                    and signature.types[place] not in self._vocabulary.numeric
+                ):
+                    arguments = [*outputs[:place], f"+{outputs[place][1:]}", *outputs[place + 1 :]]
+                    yield f"rmode(2: {call(signature.name, arguments)})."
+
+    def _distances(self) -> Iterator[str]:
+        for along in self._background.maps:
+            maps = set(self._background.maps)
+            targets = [
+                feature
+                for feature in self._features.literals + self._features.conjunctions
+                if len(feature.types) == 1
+                and self._vocabulary.compatible(feature.types[0], along.types[0])
+                if feature.truth and maps.isdisjoint(feature.predicates)
+                if not any(p.name.startswith(f"{along.name}_chain") for p in feature.predicates)
+                if "\\+" not in feature.text
+            ]
+            # Places that have to do with what is left of the goal come first.
+            targets.sort(
+                key=lambda f: (
+                    not any(p.name.startswith(("pending_", GOAL_PREFIX)) for p in f.predicates)
+                )
+            )
+            for target in targets[:_MOST_DISTANCES]:
+                name = "_".join(predicate.name for predicate in target.predicates)
+                steps = quote(self._background.distance(along, name, target.about("X")).name)
+                yield f"rmode(({steps}(+X, Near), {steps}(+Y, Far), Near < Far))."
+                yield f"rmode({steps}(+X, _))."
+
+    def _numeric(self) -> Iterator[str]:
+        numeric = self._vocabulary.numeric
+        for signature in [*self._own, *self._background.measures]:
+            counted = signature in self._background.measures
+            for place, kind in enumerate(signature.types):
+                if kind not in numeric and not (counted and place == len(signature.types) - 1):
+                    continue
+                owned = place > 0 and signature.types[0] not in numeric
+                blanks = ["_"] * len(signature.types)
+                mine, theirs = list(blanks), list(blanks)
+                mine[0] = "+X" if owned else "_"
+                mine[place], theirs[place] = "N", "M"
+                own, other = call(signature.name, mine), call(signature.name, theirs)
+                yield f"rmode(({own}, N > {'#[1, 2, 3, 4, 6, 9]' if counted else '#'}))."
+                if owned:
+                    yield f"rmode(({own}, {other}, M > N))."
+                    if not counted:
+                        yield f"rmode(({own}, {other}, M < N))."
+        if numeric:
+            yield "rmode(+N < +M)."

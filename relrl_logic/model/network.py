@@ -1,0 +1,260 @@
+"""The relational dynamic Bayesian network: all of a model's trees, asked and taught in batches."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from relrl_logic.data.archive import Archive
+from relrl_logic.data.transitions import Transition
+from relrl_logic.interrupts import uninterrupted
+from relrl_logic.logic.bias import Signature
+from relrl_logic.logic.language import Language
+from relrl_logic.logic.query import Head
+from relrl_logic.logic.terms import Atom, State, atom_text
+from relrl_logic.logic.theory import StoredState
+from relrl_logic.model.cycles import Acyclic
+from relrl_logic.model.dependence import Dependence, chained, independent
+from relrl_logic.model.effects import Effects, Observed
+from relrl_logic.model.language import Reach
+from relrl_logic.model.learners import (
+    Case,
+    Incremental,
+    Languages,
+    Learner,
+    Refitted,
+)
+from relrl_logic.model.matching import Scene
+from relrl_logic.model.objects import Vocabulary
+from relrl_logic.model.relations import Query, Relation, stratified
+from relrl_logic.model.scores import Score, add_scores, blank_scores
+from relrl_logic.trees.forest import Frame, action_heads, by_predicate
+from relrl_logic.trees.tree import Node
+
+_OFFERS_SAMPLED = 4
+
+
+class ActionModel:
+    """The trees of one action predicate."""
+
+    def __init__(self, action: Signature, languages: Languages, *, refit: bool) -> None:
+        def make(head: Head, prior: float, rooted: bool = False) -> Learner:
+            if refit:
+                return Refitted(languages, head, prior, rooted=rooted)
+            return Incremental(languages.get(Reach.FULL, rooted), head, prior)
+
+        self.signature = action
+        self.precondition = make(Head(*action), 1.0)
+        self.offer = Relation(action, make(Head(*action), 1.0), usual=0.0)
+        self.reward = make(Head(*action, (0, 1)), 0.0, rooted=True)
+        self.end = make(Head(*action, (0, 1)), 0.0, rooted=True)
+        self.effects = Effects(action, languages.theory.bias.states, make)
+        self.dependence = Dependence(self.effects, languages)
+        self.learners = [self.precondition, self.offer.learner, self.reward, self.end]
+        self.learners += self.effects.learners
+
+
+class Forecast(NamedTuple):
+    query: Query
+    acts: float
+    """The chance that the effect trees apply; otherwise the state stays as it is."""
+    effects: dict[Atom, float]
+
+    def changes(self) -> dict[Atom, float]:
+        """The marginal chance of holding next, of every atom that may change."""
+        facts, acts = self.query.scene.facts, self.acts
+        return {
+            atom: acts * chance + (1 - acts) * (atom in facts)
+            for atom, chance in (self.effects.items() if acts else ())
+        }
+
+
+class Network:
+    """With `dependencies`, the effect trees are conditional on the precondition tree, and atoms
+    on earlier atoms. Without, every atom depends on the state and the action alone."""
+
+    def __init__(self, language: Language, *, refit: bool, dependencies: bool) -> None:
+        self.theory, bias = language.theory, language.theory.bias
+        self.dependencies = dependencies
+        self.vocabulary, self.acyclic = Vocabulary(bias), Acyclic(bias)
+        languages = Languages(language, self.vocabulary)
+        self.parts = {
+            head.predicate: ActionModel(Signature(head.name, head.types), languages, refit=refit)
+            for head in action_heads(bias)
+        }
+        self.scores = blank_scores(bias.states)
+
+    def scene(self, state: StoredState, actions: Sequence[Atom]) -> Scene:
+        return Scene(state, self.vocabulary.domain(state.facts, actions))
+
+    def leaves(
+        self, tree: Callable[[ActionModel], Learner], frames: Sequence[Frame], acts: Sequence[Atom]
+    ) -> list[Node]:
+        found: list[Any] = [None] * len(acts)
+        for part, own in by_predicate(acts, self.parts):
+            leaves = tree(part).leaves([frames[p] for p in own], [acts[p] for p in own])
+            for position, leaf in zip(own, leaves, strict=True):
+                found[position] = leaf
+        return found
+
+    def preconditions(self, state: StoredState, actions: Sequence[Atom]) -> list[Node]:
+        """A leaf's value is the chance that the action changes the state or ends the episode."""
+        return self.leaves(lambda part: part.precondition, [(state,)] * len(actions), actions)
+
+    def payoffs(
+        self, frames: Sequence[Frame], actions: Sequence[Atom]
+    ) -> list[tuple[float, float]]:
+        """For each step, its expected reward and the chance that it ends the episode."""
+        rewards = self.leaves(lambda part: part.reward, frames, actions)
+        ends = self.leaves(lambda part: part.end, frames, actions)
+        return [(reward.value, end.value) for reward, end in zip(rewards, ends, strict=True)]
+
+    def offers(self, scenes: Sequence[Scene], *, exact: bool = False) -> list[list[Atom]]:
+        found: list[list[Atom]] = [[] for _ in scenes]
+        queries = [Query(scene, ("none",)) for scene in scenes]
+        for part in self.parts.values():
+            chances = part.offer.unusual(queries, exact=exact, of_facts=False)
+            for own, more in zip(found, chances, strict=True):
+                own += sorted((atom for atom in more if more[atom] >= 0.5), key=atom_text)
+        return found
+
+    def forecasts(self, queries: Sequence[Query], *, exact: bool = False) -> list[Forecast]:
+        found: list[Any] = [None] * len(queries)
+        for part, positions in by_predicate([query.action for query in queries], self.parts):
+            own = [queries[position] for position in positions]
+            acts = [1.0] * len(own)
+            if self.dependencies:
+                frames = [(query.scene.state,) for query in own]
+                leaves = part.precondition.leaves(frames, [query.action for query in own])
+                acts = [leaf.value for leaf in leaves]
+            live = [query for query, chance in zip(own, acts, strict=True) if chance]
+            effects = iter(part.effects.changes(live, exact=exact))
+            for position, query, chance in zip(positions, own, acts, strict=True):
+                found[position] = Forecast(query, chance, next(effects) if chance else {})
+        return found
+
+    def successors(
+        self, forecast: Forecast, width: int, random: np.random.Generator
+    ) -> dict[State, float]:
+        """Up to `width` next states, with weights that are their probabilities on average."""
+        query, acts, effects = forecast
+        action, facts = query.action, query.scene.facts
+        if 0 < acts < 1 and width == 1:
+            acts = float(random.random() < acts)
+        if not acts:
+            return {facts: 1.0}
+        dependence = self.parts[action[0], len(action) - 1].dependence
+        spread = dependence.spread(query, effects)
+        if not spread.uncertain:
+            found = {spread.certain: 1.0}
+        elif self.dependencies:
+            found = chained(query, spread, dependence, width - (acts < 1), random)
+        else:
+            found = independent(spread, width, random)
+        if acts < 1:
+            found = {state: acts * weight for state, weight in found.items()}
+            found[facts] = found.get(facts, 0) + 1 - acts
+        return found
+
+    def foresee(self, steps: Sequence[Transition]) -> list[Forecast]:
+        return self.forecasts(
+            [Query(self.scene(s.state, s.actions or [s.action]), s.action) for s in steps]
+        )
+
+    def learn(
+        self,
+        forecasts: Sequence[Forecast],
+        steps: Sequence[Transition],
+        random: np.random.Generator,
+    ) -> None:
+        """Scores the `forecasts` of the steps, then learns. Empty `actions` mean unknown ones."""
+        for forecast, step in zip(forecasts, steps, strict=True):
+            facts, following = step.state.facts, step.next_state.facts
+            with uninterrupted:
+                add_scores(self.scores, facts, forecast.changes(), following)
+                self.vocabulary.observe(facts, step.actions or [step.action], following)
+                self.acyclic.observe(facts)
+        for part, positions in by_predicate([step.action for step in steps], self.parts):
+            self._teach(part, [(forecasts[p], steps[p]) for p in positions], random)
+        offers = {
+            step.state: (f.query.scene, step.actions)
+            for f, step in zip(forecasts, steps, strict=True)
+        }
+        known = [(scene, actions) for scene, actions in offers.values() if actions]
+        for part in self.parts.values():
+            _teach_offer(part.offer, known, random)
+
+    def _teach(
+        self,
+        part: ActionModel,
+        steps: Sequence[tuple[Forecast, Transition]],
+        random: np.random.Generator,
+    ) -> None:
+        preconditions, rewards, ends, observed = [], [], [], []
+        for forecast, step in steps:
+            frame = (step.state, step.next_state)
+            acted = step.terminated or step.state.facts != step.next_state.facts
+            preconditions.append(Case(frame[:1], step.action, float(acted)))
+            rewards.append(Case(frame, step.action, step.reward))
+            ends.append(Case(frame, step.action, float(step.terminated)))
+            if acted or not self.dependencies:
+                observed.append(Observed(forecast.query, step.next_state, forecast.effects))
+            if acted and self.dependencies:
+                part.dependence.record(step.state, step.action, step.next_state)
+        part.precondition.learn(preconditions, random)
+        part.reward.learn(rewards, random)
+        part.end.learn(ends, random)
+        before = [learner.version for learner in part.effects.learners]
+        part.effects.learn(observed, self.vocabulary, random)
+        if self.dependencies and before != [learner.version for learner in part.effects.learners]:
+            part.dependence.revise(self.vocabulary, growth=2)
+
+    def catch_up(self) -> None:
+        for part in self.parts.values():
+            for learner in part.learners:
+                learner.catch_up()
+            if self.dependencies:
+                part.dependence.revise(self.vocabulary, growth=1.1)
+
+    def to_json(self) -> Any:
+        archive = Archive(self.theory)
+        parts = [
+            [[each.to_json(archive) for each in part.learners], part.dependence.to_json(archive)]
+            for part in self.parts.values()
+        ]
+        return {
+            "parts": parts,
+            "archive": archive.to_json(),
+            "vocabulary": self.vocabulary.to_json(),
+            "acyclic": self.acyclic.names,
+            "scores": {name: asdict(score) for name, score in self.scores.items()},
+        }
+
+    def restore(self, data: Any) -> None:
+        archive = Archive(self.theory, data["archive"])
+        for part, (learners, dependence) in zip(self.parts.values(), data["parts"], strict=True):
+            for learner, saved in zip(part.learners, learners, strict=True):
+                learner.restore(saved, archive)
+            part.dependence.restore(dependence, archive)
+        self.vocabulary.restore(data["vocabulary"])
+        self.acyclic.names = list(data["acyclic"])
+        self.scores = {name: Score(**data["scores"][name]) for name in self.scores}
+
+
+def _teach_offer(
+    offer: Relation, seen: Sequence[tuple[Scene, Sequence[Atom]]], random: np.random.Generator
+) -> None:
+    """The ground actions that were not on offer are the negative examples."""
+    queries = [Query(scene, ("none",)) for scene, _ in seen]
+    cases = []
+    name, types = offer.signature
+    foretold = offer.unusual(queries, exact=False, of_facts=False)
+    for (scene, actions), chances in zip(seen, foretold, strict=True):
+        offered = {a for a in actions if a[0] == name and len(a) == len(types) + 1}
+        wrong = offered.symmetric_difference([a for a in chances if chances[a] >= 0.5])
+        strata = [(wrong, 2 * _OFFERS_SAMPLED), (offered, _OFFERS_SAMPLED)]
+        drawn = scene.domain.drawn(name, types, _OFFERS_SAMPLED, random)
+        for atom, weight in stratified(strata, [(drawn, lambda _: True)], random):
+            cases.append(Case((scene.state,), atom, float(atom in offered), weight))
+    offer.learner.learn(cases, random)

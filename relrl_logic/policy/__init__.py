@@ -1,0 +1,1 @@
+"""Policies that can be read, written, run and explained."""

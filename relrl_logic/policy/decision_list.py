@@ -1,0 +1,109 @@
+"""A policy tree in the form of a decision list: the first rule that some action satisfies wins."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from relrl_logic.logic.query import Head, Path, Test, joined
+from relrl_logic.logic.terms import Atom, predicate_of
+from relrl_logic.logic.theory import Example, StoredState, Theory
+from relrl_logic.logic.writing import CUT, Background, Clause, background_of, named, write_clause
+from relrl_logic.policy.explanation import Explanation, explanation
+from relrl_logic.policy.shortlist import Shortlist
+from relrl_logic.trees.clauses import ProgramText, counted
+from relrl_logic.trees.forest import Forest
+from relrl_logic.trees.tree import Node, Tree
+
+_MANY_ACTIONS = 200
+_FALLBACK = "best_action([Action|_], Action)."
+
+
+class Rule(NamedTuple):
+    path: Path
+    support: int
+    """The training situations in which this rule chose."""
+
+
+class DecisionList:
+    def __init__(self, theory: Theory, heads: Sequence[Head], rules: Sequence[Rule] = ()) -> None:
+        self._theory = theory
+        self.rules = list(rules)
+        self.forest = Forest(self._tree(head) for head in heads)
+        """A leaf's value is the position of its rule, so the lowest wins."""
+
+    def _tree(self, head: Head) -> Tree:
+        node = Node(len(self.rules))
+        for position, (path, support) in reversed(list(enumerate(self.rules))):
+            if path.head == head:
+                leaf = Node(position, support)
+                node = Node(test=joined(path.tests), children=(leaf, node)) if path.tests else leaf
+        return Tree(self._theory, head, node)
+
+    @property
+    def paths(self) -> list[Path]:
+        return [rule.path for rule in self.rules]
+
+    def choose(self, state: StoredState, actions: Sequence[Atom]) -> int:
+        """The position of the first action that satisfies the earliest rule."""
+        if len(actions) > _MANY_ACTIONS:
+            return actions.index(self._shortlist.choose(state, actions))
+        return int(self.forest.scores(state, actions).argmin())
+
+    @cached_property
+    def _shortlist(self) -> Shortlist:
+        heads = [tree.head for tree in self.forest.trees.values()]
+        return Shortlist(self._theory, heads, self.paths)
+
+    def explain(self, state: StoredState, actions: Sequence[Atom], q: Forest) -> Explanation:
+        positions = self.forest.scores(state, actions)
+        ranked = [actions[index] for index in np.argsort(positions, kind="stable")]
+        first = int(positions.min())
+        if first < len(self.rules):
+            path = self.rules[first].path
+            clause = self._clause(path, background_of(self._theory, []))
+        else:
+            path = Path(self.forest.trees[predicate_of(ranked[0])].head)
+            clause = Clause(_FALLBACK, [])
+        example = Example.of((state,), ranked[0])
+        return explanation(self._theory, ranked, q.scores(state, ranked), clause, path, example)
+
+    def _clause(self, path: Path, background: Background) -> Clause:
+        action, offer = path.head.term, named("Actions")
+        body = [Test((background.call_member(action, offer),)), *path.tests, CUT]
+        return write_clause(self._theory, ("best_action", offer, action), body, path.types)
+
+    def add_to(self, program: ProgramText) -> None:
+        clauses = [
+            f"% {counted(support, 'situation')}\n{self._clause(path, program.background).text}"
+            for path, support in self.rules
+        ]
+        program.add(
+            "best_action(+Actions, -Action)",
+            "The policy. The first clause that holds for some action chooses.",
+            [*clauses, f"% otherwise\n{_FALLBACK}"],
+        )
+
+    def label(self, leaf: Node) -> str:
+        if leaf.value == len(self.rules):
+            return "last resort"
+        return f"choice {leaf.value + 1}  ({counted(leaf.support, 'situation')})"
+
+    def to_json(self) -> Any:
+        return [
+            [path.head.predicate, [test.to_json() for test in path.tests], support]
+            for path, support in self.rules
+        ]
+
+    @classmethod
+    def from_json(cls, theory: Theory, heads: Sequence[Head], data: Any) -> "DecisionList":
+        declared = {head.predicate: head for head in heads}
+        rules = [
+            Rule(Path(declared[name, arity], tuple(map(Test.from_json, tests))), int(support))
+            for (name, arity), tests, support in data
+        ]
+        policy = cls(theory, heads, rules)
+        for tree in policy.forest.trees.values():
+            tree.compile()
+        return policy

@@ -1,0 +1,1 @@
+"""Rules by induction and by regression."""

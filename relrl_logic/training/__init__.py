@@ -1,0 +1,1 @@
+"""Exploration, the curriculum and the learning loop."""

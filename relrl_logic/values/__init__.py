@@ -1,0 +1,1 @@
+"""Fitted Q, which gives the costs of actions."""
