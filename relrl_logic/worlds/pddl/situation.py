@@ -26,16 +26,34 @@ class Situation:
         self._members: dict[tuple[str, ...], dict[str, None]] = {}
         self.facts: set[Atom] = set()
         self._index: defaultdict[object, set[Atom]] = defaultdict(set)
+        self._wanted = {(ground(part, {}), part.positive) for part in problem.goal}
+        self._unmet = sum(positive for _, positive in self._wanted)
+        self._witness: Atom | None = None
         self.update(problem.initial, ())
 
     def at_goal(self) -> bool:
-        return all(self.holds(literal, {}) for literal in self._problem.goal)
+        return not self._unmet
+
+    def offers(self, action: Atom) -> bool:
+        schema = self._domain.schemas.get(action[0])
+        if schema is None or len(schema.parameters) != len(action) - 1:
+            return False
+        pairs = list(zip(schema.parameters, action[1:], strict=True))
+        binding = {name: value for (name, _), value in pairs}
+        return all(value in self._objects_of(types) for (_, types), value in pairs) and all(
+            self.holds(part, binding) for part in schema.precondition
+        )
+
+    def is_dead_end(self) -> bool:
+        if self._witness is None or not self.offers(self._witness):
+            schemas = self._domain.schemas.values()
+            self._witness = next((a for schema in schemas for a in self._instances(schema)), None)
+        return self._witness is None
 
     def actions(self) -> list[Atom]:
         """In the domain's order of schemas, then alphabetical."""
-        return [
-            action for schema in self._domain.schemas.values() for action in self._instances(schema)
-        ]
+        schemas = self._domain.schemas.values()
+        return [action for schema in schemas for action in sorted(self._instances(schema))]
 
     def changes(self, action: Atom, draw: Callable[[], float]) -> tuple[set[Atom], set[Atom]]:
         """What is added, and what is deleted. An atom that is both ends up true."""
@@ -44,11 +62,13 @@ class Situation:
         binding = dict(zip(names, map(str, action[1:]), strict=True))
         changes = list(self._changes(schema.effects, binding, draw))
         added = {atom for atom, positive in changes if positive}
-        return added, {atom for atom, _ in changes} - added
+        return added - self.facts, ({atom for atom, _ in changes} - added) & self.facts
 
     def update(self, added: Iterable[Atom], deleted: Iterable[Atom]) -> None:
         for atoms, change in ((deleted, set.discard), (added, set.add)):
             for atom in atoms:
+                true = change is set.add
+                self._unmet += ((atom, not true) in self._wanted) - ((atom, true) in self._wanted)
                 change(self.facts, atom)
                 change(self._index[atom[0]], atom)
                 for position, value in enumerate(atom[1:]):
@@ -100,7 +120,7 @@ class Situation:
         for values in itertools.product(*[self._objects_of(types) for _, types in parameters]):
             yield binding | dict(zip(names, values, strict=True))
 
-    def _instances(self, schema: model.Schema) -> list[Atom]:
+    def _instances(self, schema: model.Schema) -> Iterator[Atom]:
         needed, others = [], []
         for part in schema.precondition:
             if isinstance(part, Literal) and part.positive and part.predicate != "=":
@@ -108,13 +128,11 @@ class Situation:
             else:
                 others.append(part)
         allowed = {name: self._objects_of(types) for name, types in schema.parameters}
-        found = []
         for match in self._matches(needed, {}, allowed):
             free = tuple(each for each in schema.parameters if each[0] not in match)
             for binding in self._extensions(match, free) if free else (match,):
                 if all(self.holds(part, binding) for part in others):
-                    found.append((schema.name, *[binding[name] for name in allowed]))
-        return sorted(found)
+                    yield (schema.name, *[binding[name] for name in allowed])
 
     def _matches(
         self, literals: list[Literal], binding: Binding, allowed: dict[str, dict[str, None]]

@@ -72,7 +72,8 @@ class PDDLWorld(RelationalEnv):
         )
         self._situation: Situation | None = None
         self._context: State = frozenset()
-        self._offered: dict[Atom, None] = {}
+        self._offered: list[Atom] | None = None
+        self._step_limit = 0
 
     def tasks(self) -> list[str]:
         """The problems' paths, those with fewest objects first."""
@@ -88,22 +89,40 @@ class PDDLWorld(RelationalEnv):
         problem = self._problems[checks.one_of("task", str(task), self._problems)]
         self._situation = Situation(self._domain, problem)
         self._context = self._goal_and_types(problem)
-        self._offered = dict.fromkeys(self._situation.actions())
+        self._offered = None
+        self._step_limit = 200 + 4 * len(problem.objects) * (len(problem.goal) + 1)
         return self._state(), {"task": str(task), "is_success": self._situation.at_goal()}
 
+    def step_limit(self) -> int:
+        return self._step_limit
+
     def actions(self) -> list[Atom]:
-        self._now()
+        if self._offered is None:
+            self._offered = self._now().actions()
         return list(self._offered)
 
+    def offers(self, action: Atom) -> bool:
+        atom_text(action)
+        return self._now().offers(action)
+
     def step(self, action: Atom) -> tuple[State, float, bool, bool, dict[str, Any]]:
+        _, _, reward, terminated, truncated, info = self.advance(action)
+        return self._state(), reward, terminated, truncated, info
+
+    def advance(self, action: Atom) -> tuple[State, State, float, bool, bool, dict[str, Any]]:
+        """`step`, with the atoms that became true and false in place of the state."""
         situation = self._offering(action)
+        added: set[Atom] = set()
+        deleted: set[Atom] = set()
         # A goal that holds from the start is not undone: the first step only ends the episode.
         if not situation.at_goal():
-            situation.update(*situation.changes(action, self.np_random.random))
-            self._offered = dict.fromkeys(situation.actions())
+            added, deleted = situation.changes(action, self.np_random.random)
+            situation.update(added, deleted)
+            self._offered = None
         success = situation.at_goal()
-        over = success or not self._offered
-        return self._state(), float(success), over, False, {"is_success": success}
+        over = success or situation.is_dead_end()
+        info = {"is_success": success}
+        return frozenset(added), frozenset(deleted), float(success), over, False, info
 
     def successor(self, action: Atom) -> State:
         """The state that `step` would return, in a deterministic domain. Not for learners."""
@@ -124,8 +143,7 @@ class PDDLWorld(RelationalEnv):
 
     def _offering(self, action: Atom) -> Situation:
         situation = self._now()
-        atom_text(action)
-        if action not in self._offered:
+        if not self.offers(action):
             raise RelRLError(f"{show(action)} is not on offer in this state")
         return situation
 
