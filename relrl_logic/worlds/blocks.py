@@ -76,9 +76,9 @@ class BlocksWorld(PrologWorld):
             slip=checks.number("slip", slip, 0, 1, ends="[)"),
         )
 
-    def _time_limit(self) -> float:
+    def _time_limit(self) -> int | None:
         if self._extra_steps is None:
-            return super()._time_limit()
+            return None
         return (self.optimal_steps() or 0) + self._extra_steps
 
     def render(self) -> Any:

@@ -24,7 +24,7 @@ class DeicticBlocks(PrologWorld):
             shipped("deictic", "world.pl"), distractors=checks.whole("distractors", distractors)
         )
 
-    def _time_limit(self) -> float:
+    def _time_limit(self) -> int | None:
         return EPISODE_STEPS
 
     def render(self) -> Any:

@@ -9,6 +9,7 @@ import gymnasium
 from relrl_logic import checks
 from relrl_logic.errors import RelRLError
 from relrl_logic.logic.terms import Atom, State, atom_text, plain, show
+from relrl_logic.worlds.limits import gymnasium_limit
 from relrl_logic.worlds.protocol import RelationalEnv
 
 Actions = Sequence[Atom | str] | Mapping[Any, Any]
@@ -102,6 +103,11 @@ class GymWorld(RelationalEnv):
             info = {**info, "is_success": bool(self._success(float(reward), bool(terminated)))}
         state = self._observed(observation, info)
         return state, float(reward), bool(terminated), bool(truncated), info
+
+    def step_limit(self) -> int | None:
+        """That of a `TimeLimit`, or the `max_steps` of environments that truncate themselves."""
+        own = getattr(self.env.unwrapped, "max_steps", None)
+        return gymnasium_limit(self.env) or (own if isinstance(own, int) and own > 0 else None)
 
     def render(self) -> Any:
         return self.env.render()

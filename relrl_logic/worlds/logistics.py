@@ -55,8 +55,8 @@ class Logistics(PrologWorld):
             **sizes,
         )
 
-    def _time_limit(self) -> float:
-        return self._limit or super()._time_limit()
+    def _time_limit(self) -> int | None:
+        return self._limit
 
     def render(self) -> Any:
         return logistics_text(self.whole_state())

@@ -77,12 +77,17 @@ class PrologWorld(RelationalEnv):
     ) -> tuple[State, dict[str, Any]]:
         super().reset(seed=seed)
         state = self._observed(*self._ask("begin", next(self._ids), self._seed()))
-        self._steps_left = self._time_limit()
+        self._episode_limit = self._time_limit()
+        self._steps_left = self._episode_limit or math.inf
         return state, {}
 
-    def _time_limit(self) -> float:
-        """The steps after which the episode that has just begun is truncated."""
-        return math.inf
+    def step_limit(self) -> int | None:
+        """The steps after which the current episode is truncated."""
+        self._on_offer()
+        return self._episode_limit
+
+    def _time_limit(self) -> int | None:
+        return None
 
     def actions(self) -> list[Atom]:
         return list(self._on_offer())

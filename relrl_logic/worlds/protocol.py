@@ -2,7 +2,7 @@
 
 import math
 import reprlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from numbers import Real
 from typing import Any, NamedTuple, Protocol
 
@@ -11,10 +11,23 @@ import numpy as np
 
 from relrl_logic.errors import RelRLError
 from relrl_logic.logic.terms import Atom, State, as_state, atom_text, show
+from relrl_logic.worlds.limits import learning_limit, evaluation_limit
+
+
+class NoActionAtStart(RelRLError):
+    """An episode cannot begin. Training can go on with the world's other tasks."""
+
+    def __init__(self, task: object = None) -> None:
+        super().__init__(task)
+        self.task = task
+
+    def __str__(self) -> str:
+        where = "the world" if self.task is None else f"the task {self.task}"
+        return f"{where} offers no action in its start state"
 
 
 class World(Protocol):
-    """Gymnasium's interface and `actions()`. `optimal_steps()` and `tasks()` are optional."""
+    """Gymnasium's interface and `actions()`. docs/worlds.md lists the optional methods."""
 
     def reset(self, *, seed: int | None = None) -> tuple[State, dict[str, Any]]: ...
 
@@ -57,6 +70,8 @@ class Step(NamedTuple):
     terminated: bool
     truncated: bool
     info: Any = None
+    cut_off: bool = False
+    """Whether it was our step limit, and not the world, that truncated the episode."""
 
 
 def episode_seed(seed: int, episode: int) -> int:
@@ -77,53 +92,73 @@ def check_is_world(world: object) -> None:
             raise RelRLError(f"{reprlib.repr(world)} is not a world: it has no {method}() method")
 
 
-class Episode:
-    """Takes a world through one episode, and checks everything that it returns."""
+def begin(world: World, seed: int, task: object = None) -> tuple[State, Mapping[str, Any]]:
+    """A checked `reset`."""
+    options = {} if task is None else {"options": {"task": task}}
+    first = world.reset(seed=seed, **options)
+    if not (isinstance(first, tuple) and len(first) == 2 and not isinstance(first[1], tuple)):
+        raise RelRLError(f"reset() must return (state, info), not {reprlib.repr(first)}")
+    return as_state(first[0]), first[1] if isinstance(first[1], Mapping) else {}
 
-    def __init__(self, world: World, seed: int, max_steps: int, task: object = None) -> None:
+
+def checked_reward(action: Atom, reward: object) -> float:
+    if not (isinstance(reward, Real | np.bool_) and math.isfinite(reward)):
+        shown = "NaN" if reward != reward else repr(reward)
+        raise RelRLError(f"the reward for {show(action)} is {shown}, not a finite number")
+    return float(reward)
+
+
+def checked_step(world: World, action: Atom) -> tuple[State, float, bool, bool, Any]:
+    result: Any = world.step(action)
+    if not (isinstance(result, tuple) and len(result) == 5):
+        raise RelRLError(
+            "step() must return (state, reward, terminated, truncated, info), "
+            f"not {reprlib.repr(result)}"
+        )
+    state, reward, terminated, truncated, info = result
+    return as_state(state), checked_reward(action, reward), bool(terminated), bool(truncated), info
+
+
+class Episode:
+    """Takes a world through one episode, and checks everything that it returns.
+
+    Without `max_steps` the limit is the world's own, or follows its size: a short one for
+    `learning`, and otherwise a long one. `steps_left` may be lowered afterwards.
+    """
+
+    def __init__(
+        self,
+        world: World,
+        seed: int,
+        max_steps: int | None = None,
+        task: object = None,
+        *,
+        learning: bool = False,
+    ) -> None:
         self._world = world
-        self.steps_left = max_steps
-        options = {} if task is None else {"options": {"task": task}}
-        first = world.reset(seed=seed, **options)
-        if not (isinstance(first, tuple) and len(first) == 2 and not isinstance(first[1], tuple)):
-            raise RelRLError(f"reset() must return (state, info), not {reprlib.repr(first)}")
-        self.state = as_state(first[0])
+        self.state, info = begin(world, seed, task)
         self.actions = self._offered()
         self.over = False
         if not self.actions:
-            raise RelRLError("the world offers no action in its start state")
+            raise NoActionAtStart(info.get("task", task))
+        if max_steps is not None:
+            self.steps_left = max_steps
+        elif learning:
+            self.steps_left = learning_limit(world, self.state)
+        else:
+            self.steps_left = evaluation_limit(world, self.state, has_goal="is_success" in info)
 
     def step(self, action: Atom) -> Step:
-        result: Any = self._world.step(action)
-        if not (isinstance(result, tuple) and len(result) == 5):
-            raise RelRLError(
-                "step() must return (state, reward, terminated, truncated, info), "
-                f"not {reprlib.repr(result)}"
-            )
-        state, reward, terminated, truncated, info = result
-        if not (isinstance(reward, Real | np.bool_) and math.isfinite(reward)):
-            shown = "NaN" if reward != reward else repr(reward)
-            raise RelRLError(f"the reward for {show(action)} is {shown}, not a finite number")
+        state, reward, terminated, truncated, info = checked_step(self._world, action)
         self.steps_left -= 1
-        state = as_state(state)
         actions = [] if terminated else self._offered()
-        truncated = not terminated and (bool(truncated) or self.steps_left <= 0)
-        if not (terminated or actions):
-            # With nothing on offer there is no way on: a dead end.
-            terminated, truncated, info = True, False, {"is_success": False}
-        step = Step(
-            self.state,
-            self.actions,
-            action,
-            float(reward),
-            state,
-            actions,
-            bool(terminated),
-            truncated,
-            info,
-        )
-        self.state, self.actions, self.over = state, actions, bool(terminated) or truncated
-        return step
+        # With nothing on offer there is no way on: a dead end.
+        terminated = not actions
+        cut_off = self.steps_left <= 0 and not (terminated or truncated)
+        truncated = not terminated and (truncated or cut_off)
+        before = (self.state, self.actions, action)
+        self.state, self.actions, self.over = state, actions, terminated or truncated
+        return Step(*before, reward, state, actions, terminated, truncated, info, cut_off)
 
     def _offered(self) -> list[Atom]:
         return as_actions(self._world.actions())
