@@ -54,7 +54,7 @@ def test_an_error_term_cannot_run_a_goal(tmp_path):
 
 
 def test_the_tests_in_a_saved_tree_are_sandboxed_too(tmp_path):
-    content = read_agent(path := saved(tmp_path, ""))
+    content, _ = read_agent(path := saved(tmp_path, ""))
     unsafe = [[["tell", str(tmp_path / "trace")]], [], [], 1]
     content["learned"]["guide"]["policy"] = [[["pick", 1], [unsafe], 1]]
     write_agent(path, content)

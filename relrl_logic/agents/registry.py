@@ -11,17 +11,16 @@ if TYPE_CHECKING:
     from relrl_logic.agents.base import Agent
 
 AGENTS = {
-    "fitted": "FittedAgent",
-    "tg": "TGAgent",
-    "lookahead": "LookaheadAgent",
-    "utree": "UTreeAgent",
+    "fitted": ("fitted", "FittedAgent"),
+    "tg": ("tg", "TGAgent"),
+    "lookahead": ("lookahead.agent", "LookaheadAgent"),
+    "utree": ("utree.agent", "UTreeAgent"),
 }
 
 
 def agent_class(kind: str) -> "type[Agent]":
-    found: type[Agent] = getattr(
-        import_module("relrl_logic"), AGENTS[checks.one_of("agent", kind, AGENTS)]
-    )
+    module, name = AGENTS[checks.one_of("agent", kind, AGENTS)]
+    found: type[Agent] = getattr(import_module(f"relrl_logic.agents.{module}"), name)
     return found
 
 
@@ -33,10 +32,15 @@ def load(path: StrPath, *, trust: bool = False) -> "Agent":
     from relrl_logic.agents.saving import read_agent
 
     checks.flag("trust", trust)
-    content = read_agent(path)
+    content, version = read_agent(path)
     try:
-        return agent_class(content["kind"]).from_json(content, trust=trust)
+        cls = agent_class(content["kind"])
+        if version == 1:
+            content = import_module(f"relrl_logic.agents.migrations.{cls.kind}").upgraded(content)
+        return cls.from_json(content, trust=trust)
     except RelRLError as error:
         raise type(error)(f"cannot load {path}: {error}") from None
-    except (LookupError, TypeError, ValueError, AttributeError, RecursionError) as error:
+    except ValueError as error:
+        raise RelRLError(f"{path} is damaged: {error}") from None
+    except (LookupError, TypeError, AttributeError, ArithmeticError, RecursionError) as error:
         raise RelRLError(f"{path} is damaged: {type(error).__name__}: {error}") from None

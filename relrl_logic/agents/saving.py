@@ -8,7 +8,7 @@ from relrl_logic.errors import RelRLError
 from relrl_logic.files import StrPath, read_bytes, write_atomically
 
 FORMAT = "relrl-logic agent"
-VERSION = 1
+VERSION = 2
 
 
 def _checksum(content: Any) -> str:
@@ -30,7 +30,8 @@ def is_saved_agent(path: StrPath) -> bool:
     return FORMAT.encode() in read_bytes(path)[:100]
 
 
-def read_agent(path: StrPath) -> Any:
+def read_agent(path: StrPath) -> tuple[Any, int]:
+    """The agent as it was written, and the version of its format."""
     try:
         document = json.loads(read_bytes(path))
     except (ValueError, RecursionError):
@@ -43,6 +44,6 @@ def read_agent(path: StrPath) -> Any:
             f"{path} has format version {version}, which is newer than this release's {VERSION}: "
             "upgrade relrl-logic"
         )
-    if version != VERSION or document.get("sha256") != _checksum(document.get("agent")):
+    if version not in (1, VERSION) or document.get("sha256") != _checksum(document.get("agent")):
         raise RelRLError(f"{path} is damaged: its content does not match its checksum")
-    return document["agent"]
+    return document["agent"], version

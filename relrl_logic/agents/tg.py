@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from relrl_logic import checks
+from relrl_logic import checks, serial
 from relrl_logic.agents.base import Agent
 from relrl_logic.data.transitions import Transition
 from relrl_logic.logic.bias import Bias
@@ -19,7 +19,7 @@ from relrl_logic.trees.tg import OnlineForest, TGLimits
 from relrl_logic.trees.tree import Tree
 
 
-class TGAgent(Agent):
+class TGAgent(Agent, serial.Stateful):
     """The papers' baseline. It keeps no experience, and never undoes a split.
 
     Args:
@@ -30,6 +30,7 @@ class TGAgent(Agent):
     """
 
     kind = "tg"
+    q: serial.Kept[OnlineForest]
 
     def __init__(
         self,
@@ -107,7 +108,7 @@ class TGAgent(Agent):
         return qvalues.has_distinct_values(self.q)
 
     def _learned_to_json(self) -> Any:
-        return self.q.to_json()
+        return serial.dump(self)
 
     def _restore(self, data: Any) -> None:
-        self.q = OnlineForest.restore(self.language, self._limits, data)
+        serial.restore(self, data, self.theory)

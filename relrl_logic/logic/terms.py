@@ -9,13 +9,24 @@ import re
 import reprlib
 from collections.abc import Iterable
 from numbers import Integral, Real
-from typing import Any, TypeAlias
+from typing import Annotated, Any, TypeAlias
 
 from relrl_logic.errors import RelRLError
 
-Term: TypeAlias = "str | int | float | tuple[Any, ...]"
-Atom: TypeAlias = tuple[Any, ...]
-State: TypeAlias = frozenset[Atom]
+
+class IsTerm:
+    """This and the next two let `serial` tell terms, atoms and states from other containers."""
+
+
+class IsAtom: ...
+
+
+class IsState: ...
+
+
+Term: TypeAlias = Annotated[str | int | float | tuple[Any, ...], IsTerm]
+Atom: TypeAlias = Annotated[tuple[Any, ...], IsAtom]
+State: TypeAlias = Annotated[frozenset[Atom], IsState]
 Predicate: TypeAlias = tuple[str, int]
 
 MAX_DEPTH = 100
@@ -92,6 +103,11 @@ def atom_text(atom: object) -> str:
             _texts.clear()
         _texts[atom] = text
     return text
+
+
+def checked_atom(atom: Any) -> Any:
+    atom_text(atom)
+    return atom
 
 
 def show(term: object) -> str:

@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from relrl_logic import serial
 from relrl_logic.arrays import Floats
 from relrl_logic.errors import RelRLError
 from relrl_logic.logic.bias import Bias
@@ -77,3 +78,6 @@ class Forest:
     @classmethod
     def from_json(cls, theory: Theory, data: Any) -> "Forest":
         return cls(Tree.from_json(theory, tree) for tree in data)
+
+
+serial.stored_as(Forest, list[Tree], lambda forest: list(forest.trees.values()), Forest)

@@ -12,8 +12,9 @@ from relrl_logic.logic.constants import MOST_CONSTANTS, MOST_THRESHOLDS
 from relrl_logic.logic.language import Language
 from relrl_logic.logic.packs import Pack, grouped
 from relrl_logic.logic.query import Head, Path, Test
-from relrl_logic.logic.terms import Atom
+from relrl_logic.logic.terms import Atom, Predicate
 from relrl_logic.logic.theory import Example
+from relrl_logic.serial import FloatArray, Kept, Stateful
 from relrl_logic.trees import splits
 from relrl_logic.trees.forest import Forest, Frame, by_predicate
 from relrl_logic.trees.splits import COUNT, SUM, WEIGHT
@@ -35,16 +36,25 @@ class TGLimits:
     """Among significant tests, each one's gain is divided by its cost to this power."""
 
 
-class _Tally:
+@dataclass
+class _Sums:
     """A leaf's sums for each test and outcome, of targets less the first that it saw."""
 
+    shift: float | None
+    weight: float
+    harvested: list[list[Test]]
+    tests: list[Test]
+    sums: FloatArray
+
+
+class _Tally(_Sums):
     def __init__(self, language: Language, path: Path) -> None:
         self._language, self._path = language, path
-        self.shift: float | None = None
-        self.weight = 0.0
-        self.harvested: list[list[Test]] = [[] for _ in language.candidates(path).open]
-        self.tests: list[Test] = list(language.candidates(path).ready)
-        self.sums = np.zeros((2, 4, len(self.tests)))
+        candidates = language.candidates(path)
+        tests = list(candidates.ready)
+        super().__init__(
+            None, 0.0, [[] for _ in candidates.open], tests, np.zeros((2, 4, len(tests)))
+        )
         self._packs: list[tuple[Pack, list[int]]] = []
 
     def harvest(self, examples: Sequence[Example]) -> None:
@@ -84,7 +94,9 @@ class _Tally:
         return found
 
 
-class OnlineTree:
+class OnlineTree(Stateful):
+    tree: Kept[Tree]
+
     def __init__(
         self, language: Language, head: Head, limits: TGLimits, tree: Tree | None = None
     ) -> None:
@@ -166,6 +178,19 @@ class OnlineTree:
         leaf.data = None
         return True
 
+    @property
+    def _tallies(self) -> Kept[list[_Sums | None]]:
+        return [leaf.data for leaf in self.tree.leaves]
+
+    @_tallies.setter
+    def _tallies(self, saved: list[_Sums | None]) -> None:
+        for leaf, path, sums in zip(self.tree.leaves, self.tree.paths, saved, strict=True):
+            if sums is not None:
+                if sums.sums.shape != (2, 4, len(sums.tests)):
+                    raise ValueError("a leaf's sums do not match its tests")
+                leaf.data = _Tally(self._language, path)
+                vars(leaf.data).update(vars(sums))
+
     def to_json(self) -> Any:
         tallies = [
             None
@@ -201,8 +226,10 @@ def _depth(top: Node, leaf: Node) -> int:
     return depth
 
 
-class OnlineForest(Forest):
+class OnlineForest(Forest, Stateful):
     """A TG tree for each head."""
+
+    _learners: Kept[dict[Predicate, OnlineTree]]
 
     def __init__(self, learners: Sequence[OnlineTree]) -> None:
         super().__init__(learner.tree for learner in learners)
@@ -232,6 +259,9 @@ class OnlineForest(Forest):
         with uninterrupted:
             for update in updates:
                 update()
+
+    def _restored(self) -> None:
+        self.trees = {predicate: each.tree for predicate, each in self._learners.items()}
 
     def to_json(self) -> Any:
         return [learner.to_json() for learner in self._learners.values()]

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from relrl_logic import serial
 from relrl_logic.arrays import Ints
 from relrl_logic.logic.packs import Router
 from relrl_logic.logic.query import Head, Path, Test, listed
-from relrl_logic.logic.terms import from_json
+from relrl_logic.logic.terms import Term, from_json
 from relrl_logic.logic.theory import Example, Theory
 
 MAX_DEPTH = 100
@@ -60,6 +61,25 @@ class Node:
         return node
 
 
+Listing = list[tuple[Term, int | float, float, Test | None]]
+"""The value, support, spread and test of each node, yes-branches first."""
+
+
+def listing(top: Node) -> Listing:
+    own: Listing = [(top.value, top.support, top.spread, top.test)]
+    return own + [entry for child in top.children for entry in listing(child)]
+
+
+def from_listing(entries: Listing) -> Node:
+    """New nodes, without their learner's `data`."""
+    below: list[Node] = []
+    for value, support, spread, test in reversed(entries):
+        children = () if test is None else (below.pop(), below.pop())
+        below.append(Node(value, support, spread, test, children))
+    (top,) = below
+    return top
+
+
 class Tree:
     """Call `reshaped` after changing a node's test or children."""
 
@@ -107,3 +127,12 @@ class Tree:
         tree = cls(theory, Head(name, tuple(types), tuple(offsets)), Node.from_json(data["root"]))
         tree.compile()  # A test that is malformed or unsafe is refused now, not at the first use.
         return tree
+
+
+def _rebuilt(saved: tuple[Head, Listing]) -> Tree:
+    tree = Tree(serial.theory(), saved[0], from_listing(saved[1]))
+    tree.compile()  # A test that is malformed or unsafe is refused now, not at the first use.
+    return tree
+
+
+serial.stored_as(Tree, tuple[Head, Listing], lambda tree: (tree.head, listing(tree.root)), _rebuilt)
