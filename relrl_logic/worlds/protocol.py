@@ -11,7 +11,7 @@ import numpy as np
 
 from relrl_logic.errors import RelRLError
 from relrl_logic.logic.terms import Atom, State, as_state, atom_text, show
-from relrl_logic.worlds.limits import learning_limit, evaluation_limit
+from relrl_logic.worlds.limits import evaluation_limit, learning_limit
 
 
 class NoActionAtStart(RelRLError):
