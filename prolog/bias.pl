@@ -3,10 +3,10 @@
 /** <module> Bias files: declarations checked, background rules installed
 
 The notes left on the module are `type`, `subtype`, `mode`, `lookahead`,
-`max_lookahead`, `root` and `constant`.
+`max_lookahead`, `root`, `goal` and `constant`.
 */
 
-:- use_module(library(apply), [foldl/4, maplist/2, maplist/3, partition/4]).
+:- use_module(library(apply), [foldl/4, maplist/2, maplist/3, maplist/4, partition/4]).
 :- use_module(library(lists), [list_to_set/2, member/2]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(calls, [must_be_known/2]).
@@ -14,6 +14,7 @@ The notes left on the module are `type`, `subtype`, `mode`, `lookahead`,
 :- use_module(modes).
 :- use_module(notes).
 :- use_module(program).
+:- use_module(store, [state_goal/2]).
 :- use_module(vetting, [vet_goal/2, vet_program/1]).
 
 %!  load_bias(+Module, +Sources, +Trusted:boolean, -Reply) is det.
@@ -54,6 +55,7 @@ declaration(subtype/2).
 declaration(rmode/1).
 declaration(lookahead/2).
 declaration(max_lookahead/1).
+declaration(regress/2).
 
 exported(best_action/2).
 exported(q_value/2).
@@ -154,6 +156,32 @@ declare(max_lookahead(Depth), Module, _) :-
         add_note(Module, max_lookahead, Depth)
     ;   refuse("max_lookahead/1 takes a whole number", [])
     ).
+declare(regress(Marker, Wanted), Module, _) :-
+    ( subsumes_term(\+ _, Wanted) -> Wanted = (\+ Fact), Holds = 0 ; Fact = Wanted, Holds = 1 ),
+    maplist(goal_side(Module), [Marker, Fact], [Asked, About], [Variables, Others]),
+    (   \+ ( term_variables(Marker, Distinct), Variables == Distinct, Variables == Others )
+    ->  refuse("both sides of regress/2 take the same distinct variables, in the same order, \c
+                as in regress(goal_on(X, Y), on(X, Y))", [])
+    ;   Asked == About
+    ->  refuse("in regress/2, a predicate cannot be its own goal", [])
+    ;   note(Module, goal, [Asked|Known])
+    ->  (   Known == [About, Holds]
+        ->  true
+        ;   Asked = [Name, Arity],
+            refuse("~q already stands for another goal", [Name/Arity])
+        )
+    ;   add_note(Module, goal, [Asked, About, Holds])
+    ).
+
+goal_side(Module, Goal, [Name, Arity], Arguments) :-
+    (   state_goal(Module, Goal)
+    ->  Goal =.. [Name|Arguments],
+        length(Arguments, Arity)
+    ;   callable(Goal)
+    ->  functor(Goal, Name, Arity),
+        refuse("regress/2 is about state predicates, and no state/1 declares ~q", [Name/Arity])
+    ;   refuse("regress/2 takes two facts, as in regress(goal_on(X, Y), on(X, Y))", [])
+    ).
 
 declare_type(Module, Typed) :-
     ( note(Module, type, Known), Known =@= Typed -> true ; add_note(Module, type, Typed) ).
@@ -224,7 +252,8 @@ pair_member([_|Lefts], [_|Rights], Left, Right) :-
     pair_member(Lefts, Rights, Left, Right).
 
 summary(Module, [States, Actions, Subtypes, Modes, Constants, Background, Named, Harvested,
-                 Tabled]) :-
+                 Tabled, Goals]) :-
+    findall(Goal, note(Module, goal, Goal), Goals),
     findall(1, note(Module, tabled, _), Tabled),
     findall([Name|Types],
             ( note(Module, state, Name/Arity),

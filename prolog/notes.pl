@@ -22,15 +22,15 @@ note(Module, Key, Value) :-
 :- dynamic stored/4.
 
 index(Key, Topic, Name) :-
-    (   nonvar(Key), Key = clause(Indicator)
-    ->  Topic = clause,
+    (   compound(Key)
+    ->  compound_name_arguments(Key, Topic, [Indicator]),
         ( nonvar(Indicator) -> Indicator = Name/_ ; true )
     ;   Topic = Key
     ).
 
 %!  add_note(+Module, +Key, +Value) is det.
 %
-%   Key is atomic, or clause(Indicator).
+%   Key is atomic, or about one predicate, as clause(Indicator) is.
 
 add_note(Module, Key, Value) :-
     index(Key, Topic, Name),

@@ -193,8 +193,7 @@ define_predicate(Module, Name/Arity) :-
     ).
 
 carrier_head(Module, Name/Arity, Carried) :-
-    functor(Head, Name, Arity),
-    note(Module, Name, carrier(Head, _, Carried)).
+    note(Module, carrier(Name/Arity), _-_-Carried).
 
 add_clause(Module, Indicator, Clause) :-
     (   carrier_head(Module, Indicator, _)

@@ -45,7 +45,7 @@ declare_carrier(Module, Name/Arity, Position) :-
     ( Position == first -> All = [Id|Arguments] ; append(Arguments, [Id], All) ),
     atom_concat(Name, @, Carrier),
     Carried =.. [Carrier|All],
-    add_note(Module, Name, carrier(Goal, Id, Carried)),
+    add_note(Module, carrier(Name/Arity), Goal-Id-Carried),
     assertz(Module:(Goal :- b_getval(relrl_state, Id), Carried)).
 
 %!  state_goal(+Module, @Goal) is semidet.
@@ -72,8 +72,8 @@ carried(Module, Id, '$in'(Other, Goal), Carried) :-
     ;   Carried = (b_setval(relrl_state, Other), Inner, b_setval(relrl_state, Id))
     ).
 carried(Module, Id, Goal, Carried) :-
-    functor(Goal, Name, _),
-    note(Module, Name, carrier(Goal, Id, Carried)),
+    functor(Goal, Name, Arity),
+    note(Module, carrier(Name/Arity), Goal-Id-Carried),
     !.
 carried(Module, Id, Goal, Carried) :-
     predicate_property(Module:Goal, meta_predicate(Spec)),

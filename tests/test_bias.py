@@ -129,6 +129,13 @@ def test_thresholds_are_round_and_few():
         ("rmode(X).", "not a test"),
         ("state(on/2).", "type name"),
         ("subtype(a, b). subtype(b, a).", "subtypes of each other"),
+        ("regress(goal_on(X, Y), on(X, Y)).", "no state/1 declares goal_on/2"),
+        ("regress(size(X, Y), on(Y, X)).", "same order"),
+        ("regress(size(X, X), on(X, X)).", "distinct variables"),
+        ("regress(size(X, a), on(X, a)).", "distinct variables"),
+        ("regress(on(X, Y), on(X, Y)).", "its own goal"),
+        ("regress(X, X).", "two facts"),
+        ("regress(hue(X, Y), on(X, Y)). regress(hue(X, Y), size(X, Y)).", "another goal"),
         ("q_value(a, b).", "exported programs"),
         ("rmode(#(C: between(1, inf, C), size(+X, C))).", "more than 20,000"),
     ],
@@ -139,6 +146,14 @@ def test_a_mistake_is_reported_with_its_line(line, message, tmp_path):
     with pytest.raises(RelRLError, match=message) as caught:
         Bias.from_file(path)
     assert f"{path}:4: " in str(caught.value)
+
+
+def test_goals_are_declared():
+    text = "regress(hue(X, Y), on(X, Y)). regress(size(A, B), \\+ on(A, B))."
+    assert Bias.from_text(BASE + text).goals == (
+        (("hue", 2), ("on", 2), True),
+        (("size", 2), ("on", 2), False),
+    )
 
 
 def test_a_runaway_mode_is_named():

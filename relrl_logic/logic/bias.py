@@ -23,6 +23,14 @@ class Signature(NamedTuple):
         return self.name, len(self.types)
 
 
+class Goal(NamedTuple):
+    """A fact of `marker` asks that `fact`, with the same arguments, should hold or should not."""
+
+    marker: Predicate
+    fact: Predicate
+    holds: bool
+
+
 @dataclass(frozen=True)
 class Mode:
     text: str
@@ -50,9 +58,8 @@ class Bias:
             raise RelRLError("make a bias with Bias.from_file, Bias.from_text or Bias.builtin")
         self.program = program
         self.trusted = trusted
-        states, actions, subtypes, modes, constants, background, names, named_types, tabled = (
-            self.load()[1]
-        )
+        states, actions, subtypes, modes, constants, background, *rest = self.load()[1]
+        names, named_types, tabled, goals = rest
         self.states = tuple(Signature(name, tuple(types)) for name, *types in states)
         self.actions = tuple(Signature(name, tuple(types)) for name, *types in actions)
         self.subtypes: tuple[tuple[str, str], ...] = from_json(subtypes)
@@ -68,6 +75,10 @@ class Bias:
         """Every atom that the rules and modes mention."""
         self.named_types: tuple[str, ...] = tuple(named_types)
         """The types whose objects a test may come to tell apart by name."""
+        self.goals = tuple(
+            Goal(marker, fact, bool(holds)) for marker, fact, holds in from_json(goals)
+        )
+        """What regress/2 declares."""
 
     @classmethod
     def from_file(cls, path: StrPath) -> Self:
