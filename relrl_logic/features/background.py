@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from relrl_logic.features.schema import GOAL_PREFIX, Schema, identifier
 from relrl_logic.features.survey import Rows, Survey, is_acyclic, is_functional, is_transitive
-from relrl_logic.features.vocabulary import GOAL_PREFIX, Vocabulary, identifier
 from relrl_logic.logic.bias import Signature
 from relrl_logic.logic.terms import quote
 
@@ -32,9 +32,9 @@ class Definition:
 
 
 class Background:
-    def __init__(self, vocabulary: Vocabulary, survey: Survey) -> None:
-        self._vocabulary, self._survey = vocabulary, survey
-        self._taken = {signature.name for signature in vocabulary.states}
+    def __init__(self, schema: Schema, survey: Survey) -> None:
+        self._schema, self._survey = schema, survey
+        self._taken = {signature.name for signature in schema.states}
         self.definitions: list[Definition] = []
         self.same = self._fresh("same")
         self.relations: list[Signature] = []
@@ -43,9 +43,9 @@ class Background:
         """Derived predicates whose last argument is a count."""
         self.maps: list[Signature] = []
         """Fixed relations along which there are distances."""
-        self._pending = [self._goal(*goal) for goal in vocabulary.goals()]
-        for signature in vocabulary.states:
-            if len(signature.types) == 2 and vocabulary.compatible(*signature.types):
+        self._pending = [self._goal(*goal) for goal in schema.goals()]
+        for signature in schema.states:
+            if len(signature.types) == 2 and schema.compatible(*signature.types):
                 self._links(signature)
         self._counts()
 
@@ -67,7 +67,7 @@ class Background:
         return signature
 
     def _goal(self, goal: Signature, target: Signature, wanted: bool) -> Signature:
-        variables = _variables(len(goal.types))
+        variables = variable_names(len(goal.types))
         head = f"\0({', '.join(variables)})" if variables else "\0"
         asked, holds = call(goal.name, variables), call(target.name, variables)
         met, unmet = (holds, f"\\+ {holds}") if wanted else (f"\\+ {holds}", holds)
@@ -106,7 +106,7 @@ class Background:
     def _stacks(self, signature: Signature) -> None:
         link, kind = quote(signature.name), signature.types[0]
         goal = next(
-            (g for g, target, yes in self._vocabulary.goals() if target == signature and yes), None
+            (g for g, target, yes in self._schema.goals() if target == signature and yes), None
         )
         depth = f"\0(X, N) :- {link}(X, Y), ( \0(Y, M) -> N is M + 1 ; N = 1 )."
         comment = f"The length of the chain of {link}/2 that starts at X."
@@ -116,10 +116,10 @@ class Background:
         own = [
             f"\0(X) :- {call(pending.name, ['X', *'_' * (len(pending.types) - 1)])}."
             for pending in self._pending
-            if pending.types and self._vocabulary.compatible(pending.types[0], kind)
+            if pending.types and self._schema.compatible(pending.types[0], kind)
         ]
         # Many things may rest on a constant, such as a table, without being in each other's way.
-        hubs = self._vocabulary.constants.get(signature.types[1], [])
+        hubs = self._schema.constants.get(signature.types[1], [])
         if is_functional(
             [{r for r in rows if r[1] not in hubs} for rows in self._extension(signature)], 1
         ):
@@ -145,7 +145,7 @@ class Background:
             return
         varying = [
             signature
-            for signature in self._vocabulary.states
+            for signature in self._schema.states
             if signature.predicate in self._survey.changing
             and len(set(map(len, self._extension(signature)))) > 2
         ]
@@ -168,5 +168,5 @@ class Background:
         )
 
 
-def _variables(count: int) -> list[str]:
+def variable_names(count: int) -> list[str]:
     return ["X", "Y", "Z", *(f"X{number}" for number in range(4, count + 1))][:count]

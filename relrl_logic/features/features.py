@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from relrl_logic.features.background import call
+from relrl_logic.features.schema import Schema
 from relrl_logic.features.survey import Rows
-from relrl_logic.features.vocabulary import Vocabulary
 from relrl_logic.logic.bias import Signature
 from relrl_logic.logic.terms import quote
 
@@ -34,8 +34,8 @@ def _template(name: str, arguments: list[str]) -> str:
 
 
 class Features:
-    def __init__(self, vocabulary: Vocabulary, extensions: Mapping[Signature, list[Rows]]) -> None:
-        self._vocabulary, self._extensions = vocabulary, extensions
+    def __init__(self, schema: Schema, extensions: Mapping[Signature, list[Rows]]) -> None:
+        self._schema, self._extensions = schema, extensions
         self._states = max(map(len, extensions.values()), default=0)
         self._objects: dict[str, set[tuple[int, Any]]] = {}
         for signature, extension in extensions.items():
@@ -66,7 +66,7 @@ class Features:
         return True
 
     def _everything(self, kind: str) -> set[tuple[int, Any]]:
-        related = [o for k, o in self._objects.items() if self._vocabulary.compatible(k, kind)]
+        related = [o for k, o in self._objects.items() if self._schema.compatible(k, kind)]
         return set().union(*related)
 
     def _is_trivial(self, feature: Feature) -> bool:
@@ -81,7 +81,7 @@ class Features:
     def _literals(self, signature: Signature) -> Iterator[Feature]:
         """Each argument is an input, is left open, or is a constant."""
         options = [
-            ["+", "_", *(("=", name) for name in self._vocabulary.constants.get(kind, ()))]
+            ["+", "_", *(("=", name) for name in self._schema.constants.get(kind, ()))]
             for kind in signature.types
         ]
         for pattern in itertools.islice(itertools.product(*options), 500):
@@ -128,7 +128,7 @@ class Features:
 
     def _joinable(self, link: Feature, other: Feature) -> bool:
         middle = link.types[1]
-        return middle not in self._vocabulary.numeric and self._vocabulary.compatible(
+        return middle not in self._schema.numeric and self._schema.compatible(
             middle, other.types[0]
         )
 

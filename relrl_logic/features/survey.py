@@ -1,5 +1,6 @@
 """Random walks in a world, and what they show of its predicates."""
 
+import contextlib
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
@@ -9,7 +10,14 @@ from typing import Any
 import numpy as np
 
 from relrl_logic.logic.terms import Atom, Predicate, State, atom_text, predicate_of
-from relrl_logic.worlds.protocol import Episode, World, check_is_world, episode_seed, tasks_of
+from relrl_logic.worlds.protocol import (
+    Episode,
+    NoActionAtStart,
+    World,
+    check_is_world,
+    episode_seed,
+    tasks_of,
+)
 
 WALKS = 60
 WALK_STEPS = 80
@@ -35,7 +43,8 @@ class Survey:
         for number in range(WALKS):
             # Mostly small tasks, where a random walk achieves some goals.
             task = tasks[int(len(tasks) * (number / WALKS) ** 2)]
-            self._walk(Episode(world, episode_seed(seed, number), WALK_STEPS, task), random)
+            with contextlib.suppress(NoActionAtStart):
+                self._walk(Episode(world, episode_seed(seed, number), WALK_STEPS, task), random)
 
     def _walk(self, episode: Episode, random: np.random.Generator) -> None:
         visited = {episode.state: None}

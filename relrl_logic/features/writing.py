@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from relrl_logic.errors import RelRLError
-from relrl_logic.features.background import Background, call, declaration
+from relrl_logic.features.background import Background, call, declaration, variable_names
 from relrl_logic.features.features import Feature, Features
+from relrl_logic.features.schema import GOAL_PREFIX, Schema, schema_of
 from relrl_logic.features.survey import Rows, Survey, is_functional, is_single
-from relrl_logic.features.vocabulary import GOAL_PREFIX, Vocabulary, vocabulary_of
 from relrl_logic.logic.bias import Bias, Signature
 from relrl_logic.logic.packs import solutions
 from relrl_logic.logic.query import Head, Test, variable
@@ -37,16 +37,22 @@ def _marked(feature: Feature) -> str:
     return f"rmode(({test}))." if len(feature.predicates) > 1 else f"rmode({test})."
 
 
+def _regress(goal: Signature, target: Signature, wanted: bool) -> str:
+    variables = variable_names(len(goal.types))
+    sign = "" if wanted else "\\+ "
+    return f"regress({call(goal.name, variables)}, {sign}{call(target.name, variables)})."
+
+
 class _Writer:
     def __init__(self, world: Any, seed: int) -> None:
         self._survey = survey = Survey(world, seed)
-        self._vocabulary: Vocabulary = vocabulary_of(world, survey)
-        if not self._vocabulary.states:
+        self._schema: Schema = schema_of(world, survey)
+        if not self._schema.states:
             raise RelRLError("no bias can be inferred: the world's states hold no facts")
-        self._background = Background(self._vocabulary, survey)
+        self._background = Background(self._schema, survey)
         nothing: list[Rows] = [set() for _ in survey.states]
-        self._own = {s: survey.facts.get(s.predicate, nothing) for s in self._vocabulary.states}
-        self._features = Features(self._vocabulary, self._own | self._derived_extensions())
+        self._own = {s: survey.facts.get(s.predicate, nothing) for s in self._schema.states}
+        self._features = Features(self._schema, self._own | self._derived_extensions())
 
     def _derived_extensions(self) -> dict[Signature, list[Rows]]:
         theory = Theory(Bias.from_text(self._definitions()))
@@ -66,22 +72,19 @@ class _Writer:
         return extensions
 
     def _definitions(self) -> str:
-        vocabulary, same = self._vocabulary, quote(self._background.same)
-        left_out = ", ".join(indicator(signature.predicate) for signature in vocabulary.unusable)
+        schema, same = self._schema, quote(self._background.same)
+        left_out = ", ".join(indicator(signature.predicate) for signature in schema.unusable)
         parts = [
-            _section(
-                "What the world supplies.", [declaration("state", s) for s in vocabulary.states]
-            ),
+            _section("What the world supplies.", [declaration("state", s) for s in schema.states]),
             f"% Left out, because Prolog has its own: {left_out}." if left_out else "",
-            _section(
-                "What the agent can do.", [declaration("action", a) for a in vocabulary.actions]
-            ),
+            _section("What the agent can do.", [declaration("action", a) for a in schema.actions]),
             _section(
                 "The hierarchy of types.",
-                [
-                    f"subtype({quote(narrow)}, {quote(wide)})."
-                    for narrow, wide in vocabulary.subtypes
-                ],
+                [f"subtype({quote(narrow)}, {quote(wide)})." for narrow, wide in schema.subtypes],
+            ),
+            _section(
+                "Goals, each with the fact that meets it. Learners may plan backward from them.",
+                [_regress(*goal) for goal in schema.goals()],
             ),
             _section("Equality.", [f"type({same}(T, T)).", f"{same}(X, X)."]),
             *map(str, self._background.definitions),
@@ -91,7 +94,7 @@ class _Writer:
     def text(self) -> str:
         distances = list(self._distances())
         features, same = self._features, quote(self._background.same)
-        constants = [name for names in self._vocabulary.constants.values() for name in names]
+        constants = [name for names in self._schema.constants.values() for name in names]
         equalities = [f"rmode({same}(+X, +Y))."]
         equalities += [f"rmode({same}(+X, {quote(name)}))." for name in dict.fromkeys(constants)]
         parts = [
@@ -131,7 +134,7 @@ class _Writer:
             for place in range(size if size > 1 else 0):
                 if (
                     is_functional(extension, place)
-                    and signature.types[place] not in self._vocabulary.numeric
+                    and signature.types[place] not in self._schema.numeric
                 ):
                     arguments = [*outputs[:place], f"+{outputs[place][1:]}", *outputs[place + 1 :]]
                     yield f"rmode(2: {call(signature.name, arguments)})."
@@ -143,7 +146,7 @@ class _Writer:
                 feature
                 for feature in self._features.literals + self._features.conjunctions
                 if len(feature.types) == 1
-                and self._vocabulary.compatible(feature.types[0], along.types[0])
+                and self._schema.compatible(feature.types[0], along.types[0])
                 if feature.truth and maps.isdisjoint(feature.predicates)
                 if not any(p.name.startswith(f"{along.name}_chain") for p in feature.predicates)
                 if "\\+" not in feature.text
@@ -161,7 +164,7 @@ class _Writer:
                 yield f"rmode({steps}(+X, _))."
 
     def _numeric(self) -> Iterator[str]:
-        numeric = self._vocabulary.numeric
+        numeric = self._schema.numeric
         for signature in [*self._own, *self._background.measures]:
             counted = signature in self._background.measures
             for place, kind in enumerate(signature.types):

@@ -24,7 +24,7 @@ _Place = tuple[str, Predicate, int]
 
 
 @dataclass(frozen=True)
-class Vocabulary:
+class Schema:
     states: list[Signature]
     actions: list[Signature]
     subtypes: list[tuple[str, str]]
@@ -55,7 +55,7 @@ def identifier(name: str) -> str:
     return re.sub(r"\W+", "_", name)
 
 
-def vocabulary_of(world: Any, survey: Survey) -> Vocabulary:
+def schema_of(world: Any, survey: Survey) -> Schema:
     declared = {
         (role, signature.predicate): signature
         for role in ("state", "action")
@@ -80,7 +80,7 @@ def vocabulary_of(world: Any, survey: Survey) -> Vocabulary:
     ]
     named = set(world.constants) if hasattr(world, "constants") else _attribute_values(survey)
     constants = {kind: sorted(named & own) for kind, own in sorted(values.items())}
-    return Vocabulary(
+    return Schema(
         [signature for signature in states if signature not in unusable],
         [signature for (role, _), signature in declared.items() if role == "action"],
         subtypes,
