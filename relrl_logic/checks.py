@@ -3,15 +3,29 @@
 import difflib
 import inspect
 import math
+import reprlib
 from collections.abc import Callable, Iterable
 from numbers import Integral, Real
 
 from relrl_logic.errors import RelRLError
 
+LARGEST_WHOLE = 2**63 - 1
+LARGEST_QUANTITY = 1e100
+"""Of a reward or a target: sums of their squares must not overflow."""
 
-def whole(name: str, value: object, least: int = 0) -> int:
+
+def shown(value: object) -> str:
+    """Python refuses to print an integer of thousands of digits."""
+    if isinstance(value, int) and abs(value) >= 10**30:
+        return f"an integer of about {round(value.bit_length() * math.log10(2)):,} digits"
+    return reprlib.repr(value)
+
+
+def whole(name: str, value: object, least: int = 0, most: int = LARGEST_WHOLE) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise RelRLError(f"{name} must be a whole number of {least} or more, not {value!r}")
+        raise RelRLError(f"{name} must be a whole number of {least} or more, not {shown(value)}")
+    if int(value) > most:
+        raise RelRLError(f"{name} is {most:,} at most, not {shown(value)}")
     return int(value)
 
 
@@ -19,20 +33,33 @@ def number(
     name: str, value: object, low: float = -math.inf, high: float = math.inf, *, ends: str = "[]"
 ) -> float:
     """A finite number in an interval, whose brackets are `ends`."""
-    if isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value):
+    if isinstance(value, Real) and not isinstance(value, bool) and _is_finite(value):
         real = float(value)
         above = real >= low if ends[0] == "[" else real > low
         below = real <= high if ends[1] == "]" else real < high
         if above and below:
             return real
-    raise RelRLError(
-        f"{name} must be a number in {ends[0]}{low:g}, {high:g}{ends[1]}, not {value!r}"
-    )
+    interval = f" in {ends[0]}{low:g}, {high:g}{ends[1]}" if (-low, high) != (math.inf,) * 2 else ""
+    kind = "finite number" if high == math.inf else "number"
+    raise RelRLError(f"{name} must be a {kind}{interval}, not {shown(value)}")
+
+
+def _is_finite(value: Real) -> bool:
+    try:
+        return math.isfinite(value)
+    except OverflowError:
+        return False
+
+
+def quantity(name: str, value: object) -> float:
+    """A reward or a target. True and False count as 1 and 0."""
+    real = number(name, int(value) if isinstance(value, bool) else value)
+    return number(name, real, -LARGEST_QUANTITY, LARGEST_QUANTITY)
 
 
 def flag(name: str, value: object) -> bool:
     if not isinstance(value, bool):
-        raise RelRLError(f"{name} must be True or False, not {value!r}")
+        raise RelRLError(f"{name} must be True or False, not {shown(value)}")
     return value
 
 
@@ -51,6 +78,7 @@ def one_of(name: str, value: object, choices: Iterable[str]) -> str:
     valid = list(choices)
     if isinstance(value, str) and value in valid:
         return value
-    nearest = difflib.get_close_matches(str(value), valid, n=1)
+    nearest = difflib.get_close_matches(value, valid, n=1) if isinstance(value, str) else []
     hint = f" (did you mean {nearest[0]!r}?)" if nearest else ""
-    raise RelRLError(f"unknown {name} {value!r}{hint}; choose from {', '.join(valid) or 'none'}")
+    given = repr(value) if isinstance(value, str) else shown(value)
+    raise RelRLError(f"unknown {name} {given}{hint}; choose from {', '.join(valid) or 'none'}")

@@ -6,8 +6,8 @@ import pytest
 from model_support import Scripted, blocks_model, random_log
 
 from relrl_logic import Bias
-from relrl_logic.agents.lookahead.idling import Idling, Rewards
-from relrl_logic.agents.lookahead.imagination import Imagination
+from relrl_logic.agents.lookahead.no_ops import NoOpPruning, Rewards
+from relrl_logic.agents.lookahead.sampler import ModelSampler
 from relrl_logic.agents.lookahead.search import Search
 from relrl_logic.agents.lookahead.settings import Settings
 from relrl_logic.agents.lookahead.trust import Trust, errors_of
@@ -30,19 +30,21 @@ def constant(model, offsets):
     return forest
 
 
-def imagination_of(model):
-    return Imagination(model.network, constant(model, (0, 1)), np.random.default_rng(0))
+def sampler_of(model):
+    return ModelSampler(model.network, constant(model, (0, 1)), np.random.default_rng(0))
 
 
 def search(model, state, offer, depth, **options):
-    """The values of the live actions when every guess is GUESS, and the search that found them."""
-    idling = Idling(model.network, GAMMA)
-    idling.rewards = Rewards(0, 0)
+    """The values of the unpruned actions when every guess is GUESS, and their search."""
+    no_ops = NoOpPruning(model.network, GAMMA)
+    no_ops.rewards = Rewards(0, 0)
     settings = dataclasses.replace(Settings(gamma=GAMMA, selective=False), **options)
-    searcher = Search(imagination_of(model), idling, constant(model, (0,)), settings)
+    searcher = Search(sampler_of(model), no_ops, constant(model, (0,)), settings)
     stored = model.network.theory.store(state)
-    live = idling.live(stored, offer)
-    return dict(zip(live, searcher.run(stored, offer, live, depth).q, strict=True)), searcher
+    unpruned = no_ops.unpruned(stored, offer)
+    return dict(
+        zip(unpruned, searcher.run(stored, offer, unpruned, depth).q, strict=True)
+    ), searcher
 
 
 def moves(below):
@@ -141,11 +143,11 @@ def test_a_state_that_breaks_the_rules_costs_only_its_sample():
     )
     model = WorldModel(bias).fit(random_log(tossing, 60, length=1))
     state, q = frozenset({("level", 0)}), constant(model, (0, 1))
-    imagination, tree = Imagination(model.network, q, np.random.default_rng(0)), q.trees["toss", 0]
+    sampler, tree = ModelSampler(model.network, q, np.random.default_rng(0)), q.trees["toss", 0]
     tree.root.split(Test(("fragile",)).at(1), Node(1.0), Node(0.0))
     tree.reshaped()
     scene = model.network.scene(model.network.theory.store(state), [])
-    (outcomes,) = imagination.outcomes(model.network.forecasts([Query(scene, ("toss",))]), 4)
+    (outcomes,) = sampler.outcomes(model.network.forecasts([Query(scene, ("toss",))]), 4)
     assert [(outcome.weight, outcome.state.facts) for outcome in outcomes] == [(1, state)]
 
 
@@ -169,7 +171,7 @@ def test_errors_that_change_reward_weigh_most():
         Transition(store(state), [action], action, reward, store(following), [], bool(reward))
         for following, reward in [(expected, 0), (expected - {("clear", "b")}, 0), (solved, 1)]
     ]
-    errors = errors_of(imagination_of(model), model.network.foresee(steps), steps, 1.0)
+    errors = errors_of(sampler_of(model), model.network.foresee(steps), steps, 1.0)
     assert errors == pytest.approx([0, 0.01, 1])
 
 

@@ -97,7 +97,7 @@ def test_thinning_spares_independent_instances_and_removes_false_splits():
 
 
 def experience(offers, chosen, rewards, following, episodes):
-    """A store in which each situation has one row, and `offers` lists its columns."""
+    """A store in which each decision has one row, and `offers` lists its columns."""
     lengths, numbers = list(map(len, offers)), np.arange(len(offers))
     return Arrays(
         numbers,
@@ -110,7 +110,7 @@ def experience(offers, chosen, rewards, following, episodes):
 
 
 def test_backups_use_the_next_offer_and_stop_at_termination():
-    # Situations 1 and 2 share a leaf, but only 1 offers action 2, which pays 10.
+    # Decisions 1 and 2 share a leaf, but only 1 offers action 2, which pays 10.
     data = experience(
         [[1, 2], [1, 2], [1]], [0, 3, 1, 4], [1.0, 10, 0, 2], [1, -1, 2, -1], [0, 0, 1, 1]
     )

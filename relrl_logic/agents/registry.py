@@ -29,15 +29,13 @@ def load(path: StrPath, *, trust: bool = False) -> "Agent":
 
     The bias in it is a program. It runs only if it passes SWI-Prolog's sandbox, or with `trust`.
     """
+    from relrl_logic.agents.migrations import upgraded
     from relrl_logic.agents.saving import read_agent
 
     checks.flag("trust", trust)
     content, version = read_agent(path)
     try:
-        cls = agent_class(content["kind"])
-        if version == 1:
-            content = import_module(f"relrl_logic.agents.migrations.{cls.kind}").upgraded(content)
-        return cls.from_json(content, trust=trust)
+        return agent_class(content["kind"]).from_json(upgraded(content, version), trust=trust)
     except RelRLError as error:
         raise type(error)(f"cannot load {path}: {error}") from None
     except ValueError as error:

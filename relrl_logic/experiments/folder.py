@@ -47,8 +47,9 @@ class Task:
         if not self.record_path.exists():
             return None
         try:
-            return Record.from_text(read_text(self.record_path))
-        except (ValueError, TypeError, KeyError):
+            with located(str(self.record_path)):
+                return Record.from_text(read_text(self.record_path))
+        except (ValueError, TypeError, LookupError):
             raise RelRLError(f"{self.record_path} is damaged: delete it to run it anew") from None
 
     def store(self, record: Record) -> None:

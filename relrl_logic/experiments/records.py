@@ -8,6 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from relrl_logic import serial
+from relrl_logic.agents.migrations import upgraded
+from relrl_logic.agents.saving import VERSION
 from relrl_logic.errors import RelRLError
 
 
@@ -31,6 +34,8 @@ class Record:
     seconds: float = 0.0
     peak_memory_mb: float = 0.0
     agent: Any = None
+    agent_version: int = VERSION
+    """Of the format of `agent`."""
     background: list[str] = field(default_factory=list)
     versions: dict[str, str] = field(default_factory=dict)
     done: bool = False
@@ -40,9 +45,15 @@ class Record:
 
     @classmethod
     def from_text(cls, text: str) -> "Record":
-        saved = json.loads(text)
-        record = cls(*(saved[part.name] for part in fields(cls)))
-        record.readings = [Reading(*reading) for reading in record.readings]
+        saved = {"agent_version": 1} | json.loads(text)
+        if missing := {part.name for part in fields(cls)} - saved.keys():
+            raise ValueError(f"it has no {min(missing)}")
+        record: Record = serial.load(cls, {"content": saved})
+        if record.agent_version > VERSION:
+            raise RelRLError("a newer release of relrl-logic wrote it: upgrade to carry on")
+        if record.agent is not None:
+            record.agent = upgraded(record.agent, record.agent_version)
+        record.agent_version = VERSION
         return record
 
 

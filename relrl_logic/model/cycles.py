@@ -2,9 +2,12 @@
 
 from relrl_logic.logic.bias import Bias
 from relrl_logic.logic.terms import State, Term
+from relrl_logic.serial import Kept, Stateful
 
 
-class Acyclic:
+class Acyclic(Stateful):
+    names: Kept[list[str]]
+
     def __init__(self, bias: Bias) -> None:
         self.names = [
             fact.name

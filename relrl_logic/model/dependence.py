@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from relrl_logic.data.archive import Archive
 from relrl_logic.interrupts import uninterrupted
 from relrl_logic.logic.query import listed
 from relrl_logic.logic.table import Table
@@ -21,11 +20,12 @@ from relrl_logic.model.effects import Effects
 from relrl_logic.model.language import Reach
 from relrl_logic.model.learners import Languages
 from relrl_logic.model.matching import Scene
-from relrl_logic.model.objects import Vocabulary
+from relrl_logic.model.objects import ObjectIndex
 from relrl_logic.model.pruning import Evidence, shortest
 from relrl_logic.model.relations import Query
+from relrl_logic.serial import Kept, Stateful
 from relrl_logic.trees.forest import Frame
-from relrl_logic.trees.tree import Node, Tree
+from relrl_logic.trees.tree import Listing, Node, Tree, from_listing, listing
 
 MOST_DEPENDENT = 12
 """More uncertain atoms than this are drawn independently."""
@@ -39,16 +39,21 @@ class Spread(NamedTuple):
     uncertain: dict[Atom, float]
 
 
-class Dependence:
+class Dependence(Stateful):
+    _log: Kept[deque[tuple[Frame, Atom]]]
+    _seen: Kept[int]
+    _fitted_on: Kept[int]
+    _shape: Kept[list[str]]
+    """The uncertain leaves at the last fit. The grafts hold only while those stay."""
+    _grafts: Kept[list[Listing | None]]
+
     def __init__(self, effects: Effects, languages: Languages) -> None:
         self._effects, self._theory = effects, languages.theory
         self._language = languages.get(Reach.PLAIN, rooted=False)
         self._rank = {fact.predicate: rank for rank, fact in enumerate(self._theory.bias.states)}
-        self._log: deque[tuple[Frame, Atom]] = deque(maxlen=MOST_TRANSITIONS)
+        self._log = deque(maxlen=MOST_TRANSITIONS)
         self._seen = self._fitted_on = 0
-        self._shape: list[str] = []
-        """The uncertain leaves at the last fit. The grafts hold only while those stay."""
-        self._grafts: list[Any] = []
+        self._shape, self._grafts = [], []
         self._composed: tuple[list[int], dict[Predicate, Tree]] = [], {}
 
     def _uncertain_leaves(self) -> tuple[dict[Predicate, Tree], dict[str, Node]]:
@@ -56,7 +61,7 @@ class Dependence:
         trees, leaves = {}, {}
         for predicate in self._rank:
             own = self._effects.tree(predicate)
-            head, top = replace(own.head, offsets=(0, 1)), Node.from_json(own.root.to_json())
+            head, top = replace(own.head, offsets=(0, 1)), from_listing(listing(own.root))
             trees[predicate] = tree = Tree(self._theory, head, top)
             for number, (leaf, path) in enumerate(zip(tree.leaves, tree.paths, strict=True)):
                 if 0 < leaf.value < 1:
@@ -72,7 +77,7 @@ class Dependence:
             grafts = self._grafts if list(leaves) == self._shape else []
             for leaf, graft in zip(leaves.values(), grafts, strict=False):
                 if graft:
-                    top = Node.from_json(graft)
+                    top = from_listing(graft)
                     leaf.test, leaf.children = top.test, top.children
             grown = {p: tree for p, tree in trees.items() if any(x.test for x in tree.leaves)}
             for tree in grown.values():
@@ -112,22 +117,22 @@ class Dependence:
             self._log.append(((state, following), action))
             self._seen += 1
 
-    def revise(self, vocabulary: Vocabulary, growth: float) -> None:
+    def revise(self, objects: ObjectIndex, growth: float) -> None:
         """Refits if the uncertain leaves have changed, or the log has grown by this factor."""
         trees, leaves = self._uncertain_leaves()
         if list(leaves) == self._shape and self._seen < growth * self._fitted_on:
             return
-        cases = self._cases(trees, vocabulary) if leaves else {}
+        cases = self._cases(trees, objects) if leaves else {}
         grafts = [self._graft(*cases[leaf]) if leaf in cases else None for leaf in leaves.values()]
         with uninterrupted:
             self._shape, self._grafts, self._fitted_on = list(leaves), grafts, self._seen
             self._composed = [], {}
 
     def _cases(
-        self, trees: dict[Predicate, Tree], vocabulary: Vocabulary
+        self, trees: dict[Predicate, Tree], objects: ObjectIndex
     ) -> dict[Node, tuple[Table, list[bool]]]:
         queries = [
-            Query(Scene(now, vocabulary.domain(now.facts, [action])), action)
+            Query(Scene(now, objects.domain(now.facts, [action])), action)
             for (now, _), action in self._log
         ]
         found: dict[Tree, list[tuple[Example, bool]]] = {tree: [] for tree in trees.values()}
@@ -149,18 +154,10 @@ class Dependence:
                 targets.append(holds)
         return cases
 
-    def _graft(self, table: Table, targets: list[bool]) -> Any:
+    def _graft(self, table: Table, targets: list[bool]) -> Listing | None:
         ones = np.ones(len(targets))
         top = shortest(table, Evidence(np.array(targets, np.float64), ones, ones)).root
-        return top.to_json() if top.test else None
-
-    def to_json(self, archive: Archive) -> Any:
-        log = [archive.of_example(frame, action) for frame, action in self._log]
-        return [log, self._seen, self._fitted_on, self._shape, self._grafts]
-
-    def restore(self, data: Any, archive: Archive) -> None:
-        log, self._seen, self._fitted_on, self._shape, self._grafts = data
-        self._log.extend(map(archive.example, log))
+        return listing(top) if top.test else None
 
 
 def independent(spread: Spread, count: int, random: np.random.Generator) -> dict[State, float]:

@@ -11,7 +11,7 @@ from relrl_logic.logic.terms import Atom, Predicate, State, predicate_of
 from relrl_logic.logic.theory import StoredState
 from relrl_logic.model.learners import Case, Learner
 from relrl_logic.model.matching import Scene
-from relrl_logic.model.objects import Domain, Vocabulary
+from relrl_logic.model.objects import Domain, ObjectIndex
 from relrl_logic.model.relations import Query, Relation, holds_now, stratified
 from relrl_logic.trees.tree import Node, Tree
 
@@ -63,12 +63,12 @@ class Effects:
         return found
 
     def learn(
-        self, steps: Sequence[Observed], vocabulary: Vocabulary, random: np.random.Generator
+        self, steps: Sequence[Observed], objects: ObjectIndex, random: np.random.Generator
     ) -> None:
         cases: dict[Relation, list[Case]] = {relation: [] for relation in self._relations}
         for (scene, action), following, foretold in steps:
             changed = scene.facts ^ following.facts
-            near = vocabulary.nearby(changed, action)
+            near = objects.nearby(changed, action)
             for branches in self._branches.values():
                 signature = branches[0].signature
                 for atom, weight in _sample(signature, scene, near, changed, foretold, random):

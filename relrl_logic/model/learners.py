@@ -3,12 +3,11 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from relrl_logic.arrays import Floats
-from relrl_logic.data.archive import Archive
 from relrl_logic.interrupts import uninterrupted
 from relrl_logic.logic.language import Language
 from relrl_logic.logic.query import Head
@@ -16,8 +15,9 @@ from relrl_logic.logic.table import Table
 from relrl_logic.logic.terms import Atom
 from relrl_logic.logic.theory import Example
 from relrl_logic.model.language import ModelLanguage, Reach
-from relrl_logic.model.objects import Typed, Vocabulary
+from relrl_logic.model.objects import ObjectIndex, Typed
 from relrl_logic.model.pruning import Evidence, Pruned, shortest
+from relrl_logic.serial import Kept, Stateful
 from relrl_logic.trees.forest import Frame
 from relrl_logic.trees.tg import OnlineTree, TGLimits
 from relrl_logic.trees.tree import Node, Tree
@@ -27,7 +27,7 @@ MOST_NAMES = 24
 
 _WELL_SUPPORTED = 60
 # A split is for ever, so it waits for a second exception, and plain tests are much preferred.
-_TG_LIMITS = TGLimits(min_samples=10, min_side=1, min_error=1.4, repeats=True, thrift=20)
+_TG_LIMITS = TGLimits(min_samples=10, min_side=1, min_error=1.4, repeats=True, cost_exponent=20)
 
 
 class Case(NamedTuple):
@@ -38,7 +38,7 @@ class Case(NamedTuple):
     """How many examples this one stands for."""
 
 
-class Learner(ABC):
+class Learner(Stateful, ABC):
     tree: Tree
     version = 0
     """Changes whenever the tree's tests or values do."""
@@ -55,7 +55,7 @@ class Learner(ABC):
         leaves = self.leaves([case.frame for case in cases], [case.atom for case in cases])
         kept, wrong = [], False
         for case, leaf, draw in zip(cases, leaves, random.random(len(cases)), strict=True):
-            right = math.isclose(case.target, leaf.value)
+            right = math.isclose(case.target, leaf.value, rel_tol=1e-14)
             share = max(leaf.support / _WELL_SUPPORTED, 1) ** -2 if right else 1
             wrong |= not right
             if draw < share:
@@ -66,21 +66,19 @@ class Learner(ABC):
     @abstractmethod
     def _absorb(self, cases: Sequence[Case], wrong: bool) -> None: ...
 
-    def catch_up(self) -> None:  # noqa: B027
+    def catch_up(self) -> None:
         """Makes the tree reflect every case so far."""
 
-    @abstractmethod
-    def to_json(self, archive: Archive) -> Any: ...
-
-    @abstractmethod
-    def restore(self, data: Any, archive: Archive) -> None: ...
+    def _restored(self) -> None:
+        self.version += 1
 
 
 class Incremental(Learner):
     """TG: keeps no examples, and never undoes a split."""
 
+    _online: Kept[OnlineTree]
+
     def __init__(self, language: Language, head: Head, prior: float) -> None:
-        self._language = language
         self._online = OnlineTree(language, head, _TG_LIMITS)
         self.tree = self._online.tree
         for leaf in self.tree.leaves:
@@ -94,11 +92,7 @@ class Incremental(Learner):
             update()
             self.version += 1
 
-    def to_json(self, archive: Archive) -> Any:
-        return self._online.to_json()
-
-    def restore(self, data: Any, archive: Archive) -> None:
-        self._online = OnlineTree.from_json(self._language, _TG_LIMITS, data)
+    def _restored(self) -> None:
         self.tree = self._online.tree
         self.version += 1
 
@@ -106,8 +100,8 @@ class Incremental(Learner):
 class Languages:
     """The languages that the trees of one model share."""
 
-    def __init__(self, base: Language, vocabulary: Vocabulary) -> None:
-        self._base, self._vocabulary = base, vocabulary
+    def __init__(self, base: Language, objects: ObjectIndex) -> None:
+        self._base, self._objects = base, objects
         self.theory = base.theory
         self._made: dict[tuple[Reach, bool], tuple[list[Typed], ModelLanguage]] = {}
 
@@ -120,7 +114,7 @@ class Languages:
         return made[1]
 
     def _names(self) -> list[Typed]:
-        seen = self._vocabulary.everything()
+        seen = self._objects.everything()
         kinds = sorted({kind for kind, _ in seen.objects})
         # Of a type with too many objects to try, one is enough to show whether they are numbers.
         return [
@@ -133,14 +127,25 @@ class Languages:
 class Refitted(Learner):
     """Keeps its examples and grows the tree anew, so a wrong split lasts until the next fit."""
 
+    tree: Kept[Tree]
+    _seen: Kept[int]
+    _fitted_on: Kept[int]
+    _fits: Kept[int]
+    _wrong: Kept[bool]
+
     def __init__(self, languages: Languages, head: Head, prior: float, *, rooted: bool) -> None:
         self._languages, self._rooted = languages, rooted
         self.tree = Tree(languages.theory, head, Node(prior))
         self._seen = self._fitted_on = self._fits = 0
         self._wrong = False
-        self._hold([])
+        self._examples = []
 
-    def _hold(self, rows: Sequence[tuple[Case, int]]) -> None:
+    @property
+    def _examples(self) -> Kept[list[tuple[Case, int]]]:
+        return list(self._rows.values())
+
+    @_examples.setter
+    def _examples(self, rows: list[tuple[Case, int]]) -> None:
         self._rows: dict[tuple[Example, float], tuple[Case, int]] = {}
         self._tables: dict[Reach, Table] = {}
         for case, count in rows:
@@ -158,7 +163,7 @@ class Refitted(Learner):
             for case in cases:
                 self._add(case, 1)
             if len(self._rows) > MOST_EXAMPLES:
-                self._hold(list(self._rows.values())[-MOST_EXAMPLES // 2 :])
+                self._examples = self._examples[-MOST_EXAMPLES // 2 :]
             self._seen += len(cases)
             self._wrong |= wrong
         # Errors bring a fit forward, but only so often: in a random world they never stop.
@@ -191,24 +196,3 @@ class Refitted(Learner):
         for example, _ in list(self._rows)[len(table) :]:
             table.add(example)
         return shortest(table, evidence)
-
-    def to_json(self, archive: Archive) -> Any:
-        return {
-            "tree": self.tree.to_json(),
-            "counts": [self._seen, self._fitted_on, self._fits, self._wrong],
-            "examples": [
-                [archive.of_example(case.frame, case.atom), case.target, case.weight, count]
-                for case, count in self._rows.values()
-            ],
-        }
-
-    def restore(self, data: Any, archive: Archive) -> None:
-        self.tree = Tree.from_json(self.tree.theory, data["tree"])
-        self._seen, self._fitted_on, self._fits, self._wrong = data["counts"]
-        self._hold(
-            [
-                (Case(*archive.example(example), target, weight), count)
-                for example, target, weight, count in data["examples"]
-            ]
-        )
-        self.version += 1

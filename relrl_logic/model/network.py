@@ -1,18 +1,16 @@
 """The relational dynamic Bayesian network: all of a model's trees, asked and taught in batches."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from relrl_logic.data.archive import Archive
 from relrl_logic.data.transitions import Transition
 from relrl_logic.interrupts import uninterrupted
 from relrl_logic.logic.bias import Signature
 from relrl_logic.logic.language import Language
 from relrl_logic.logic.query import Head
-from relrl_logic.logic.terms import Atom, State, atom_text
+from relrl_logic.logic.terms import Atom, Predicate, State, atom_text
 from relrl_logic.logic.theory import StoredState
 from relrl_logic.model.cycles import Acyclic
 from relrl_logic.model.dependence import Dependence, chained, independent
@@ -26,17 +24,23 @@ from relrl_logic.model.learners import (
     Refitted,
 )
 from relrl_logic.model.matching import Scene
-from relrl_logic.model.objects import Vocabulary
+from relrl_logic.model.objects import ObjectIndex
 from relrl_logic.model.relations import Query, Relation, stratified
 from relrl_logic.model.scores import Score, add_scores, blank_scores
+from relrl_logic.serial import Kept, Stateful
 from relrl_logic.trees.forest import Frame, action_heads, by_predicate
 from relrl_logic.trees.tree import Node
 
 _OFFERS_SAMPLED = 4
 
 
-class ActionModel:
+class ActionModel(Stateful):
     """The trees of one action predicate."""
+
+    learners: Kept[list[Learner]]
+    dependence: Kept[Dependence]
+    endings: Kept[set[bool | None]]
+    """What its steps have said of ending the episode; None for nothing."""
 
     def __init__(self, action: Signature, languages: Languages, *, refit: bool) -> None:
         def make(head: Head, prior: float, rooted: bool = False) -> Learner:
@@ -53,6 +57,12 @@ class ActionModel:
         self.dependence = Dependence(self.effects, languages)
         self.learners = [self.precondition, self.offer.learner, self.reward, self.end]
         self.learners += self.effects.learners
+        self.endings = set()
+
+    @property
+    def knows_endings(self) -> bool:
+        """Steps that end, among others that do not say, would make every step seem to end."""
+        return False in self.endings or self.endings == {True}
 
 
 class Forecast(NamedTuple):
@@ -70,15 +80,21 @@ class Forecast(NamedTuple):
         }
 
 
-class Network:
+class Network(Stateful):
     """With `dependencies`, the effect trees are conditional on the precondition tree, and atoms
     on earlier atoms. Without, every atom depends on the state and the action alone."""
+
+    parts: Kept[dict[Predicate, ActionModel]]
+    objects: Kept[ObjectIndex]
+    acyclic: Kept[Acyclic]
+    scores: Kept[dict[str, Score]]
+    knows_offers: Kept[bool] = False
 
     def __init__(self, language: Language, *, refit: bool, dependencies: bool) -> None:
         self.theory, bias = language.theory, language.theory.bias
         self.dependencies = dependencies
-        self.vocabulary, self.acyclic = Vocabulary(bias), Acyclic(bias)
-        languages = Languages(language, self.vocabulary)
+        self.objects, self.acyclic = ObjectIndex(bias), Acyclic(bias)
+        languages = Languages(language, self.objects)
         self.parts = {
             head.predicate: ActionModel(Signature(head.name, head.types), languages, refit=refit)
             for head in action_heads(bias)
@@ -86,7 +102,7 @@ class Network:
         self.scores = blank_scores(bias.states)
 
     def scene(self, state: StoredState, actions: Sequence[Atom]) -> Scene:
-        return Scene(state, self.vocabulary.domain(state.facts, actions))
+        return Scene(state, self.objects.domain(state.facts, actions))
 
     def leaves(
         self, tree: Callable[[ActionModel], Learner], frames: Sequence[Frame], acts: Sequence[Atom]
@@ -128,8 +144,8 @@ class Network:
                 frames = [(query.scene.state,) for query in own]
                 leaves = part.precondition.leaves(frames, [query.action for query in own])
                 acts = [leaf.value for leaf in leaves]
-            live = [query for query, chance in zip(own, acts, strict=True) if chance]
-            effects = iter(part.effects.changes(live, exact=exact))
+            acting = [query for query, chance in zip(own, acts, strict=True) if chance]
+            effects = iter(part.effects.changes(acting, exact=exact))
             for position, query, chance in zip(positions, own, acts, strict=True):
                 found[position] = Forecast(query, chance, next(effects) if chance else {})
         return found
@@ -167,37 +183,45 @@ class Network:
         forecasts: Sequence[Forecast],
         steps: Sequence[Transition],
         random: np.random.Generator,
+        endings: Sequence[bool | None] = (),
     ) -> None:
-        """Scores the `forecasts` of the steps, then learns. Empty `actions` mean unknown ones."""
+        """Scores the `forecasts` of the steps, then learns. Empty `actions` mean unknown ones.
+
+        `endings` stand in for the steps' `terminated`, where some of those are unknown.
+        """
+        endings = endings or [step.terminated for step in steps]
         for forecast, step in zip(forecasts, steps, strict=True):
             facts, following = step.state.facts, step.next_state.facts
             with uninterrupted:
                 add_scores(self.scores, facts, forecast.changes(), following)
-                self.vocabulary.observe(facts, step.actions or [step.action], following)
+                self.objects.observe(facts, step.actions or [step.action], following)
                 self.acyclic.observe(facts)
         for part, positions in by_predicate([step.action for step in steps], self.parts):
-            self._teach(part, [(forecasts[p], steps[p]) for p in positions], random)
+            self._teach(part, [(forecasts[p], steps[p], endings[p]) for p in positions], random)
         offers = {
             step.state: (f.query.scene, step.actions)
             for f, step in zip(forecasts, steps, strict=True)
         }
         known = [(scene, actions) for scene, actions in offers.values() if actions]
+        self.knows_offers |= bool(known)
         for part in self.parts.values():
             _teach_offer(part.offer, known, random)
 
     def _teach(
         self,
         part: ActionModel,
-        steps: Sequence[tuple[Forecast, Transition]],
+        steps: Sequence[tuple[Forecast, Transition, bool | None]],
         random: np.random.Generator,
     ) -> None:
         preconditions, rewards, ends, observed = [], [], [], []
-        for forecast, step in steps:
+        for forecast, step, ended in steps:
             frame = (step.state, step.next_state)
             acted = step.terminated or step.state.facts != step.next_state.facts
             preconditions.append(Case(frame[:1], step.action, float(acted)))
             rewards.append(Case(frame, step.action, step.reward))
-            ends.append(Case(frame, step.action, float(step.terminated)))
+            part.endings.add(ended)
+            if ended is not None:
+                ends.append(Case(frame, step.action, float(ended)))
             if acted or not self.dependencies:
                 observed.append(Observed(forecast.query, step.next_state, forecast.effects))
             if acted and self.dependencies:
@@ -206,40 +230,16 @@ class Network:
         part.reward.learn(rewards, random)
         part.end.learn(ends, random)
         before = [learner.version for learner in part.effects.learners]
-        part.effects.learn(observed, self.vocabulary, random)
+        part.effects.learn(observed, self.objects, random)
         if self.dependencies and before != [learner.version for learner in part.effects.learners]:
-            part.dependence.revise(self.vocabulary, growth=2)
+            part.dependence.revise(self.objects, growth=2)
 
     def catch_up(self) -> None:
         for part in self.parts.values():
             for learner in part.learners:
                 learner.catch_up()
             if self.dependencies:
-                part.dependence.revise(self.vocabulary, growth=1.1)
-
-    def to_json(self) -> Any:
-        archive = Archive(self.theory)
-        parts = [
-            [[each.to_json(archive) for each in part.learners], part.dependence.to_json(archive)]
-            for part in self.parts.values()
-        ]
-        return {
-            "parts": parts,
-            "archive": archive.to_json(),
-            "vocabulary": self.vocabulary.to_json(),
-            "acyclic": self.acyclic.names,
-            "scores": {name: asdict(score) for name, score in self.scores.items()},
-        }
-
-    def restore(self, data: Any) -> None:
-        archive = Archive(self.theory, data["archive"])
-        for part, (learners, dependence) in zip(self.parts.values(), data["parts"], strict=True):
-            for learner, saved in zip(part.learners, learners, strict=True):
-                learner.restore(saved, archive)
-            part.dependence.restore(dependence, archive)
-        self.vocabulary.restore(data["vocabulary"])
-        self.acyclic.names = list(data["acyclic"])
-        self.scores = {name: Score(**data["scores"][name]) for name in self.scores}
+                part.dependence.revise(self.objects, growth=1.1)
 
 
 def _teach_offer(

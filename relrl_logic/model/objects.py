@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from relrl_logic.logic.bias import Bias
-from relrl_logic.logic.terms import Atom, State, Term, from_json, plain, to_text
+from relrl_logic.logic.terms import Atom, State, Term, to_text
+from relrl_logic.serial import Kept, Stateful
 
 MOST_REMEMBERED = 256
 
@@ -47,17 +48,19 @@ class Domain:
         ]
 
 
-class Vocabulary:
+class ObjectIndex(Stateful):
     """Remembers the objects that a state does not reveal, and those that tests may name."""
+
+    _stated: Kept[set[Typed]]
+    _offered: Kept[set[Typed]]
+    _newcomers: Kept[set[Typed]]
+    """They turned up in a next state unannounced, as the values of a counter do."""
 
     def __init__(self, bias: Bias) -> None:
         self._bias = bias
         self._fact_types = {s.predicate: s.types for s in bias.states}
         self._action_types = {s.predicate: s.types for s in bias.actions}
-        self._stated: set[Typed] = set()
-        self._offered: set[Typed] = set()
-        self._newcomers: set[Typed] = set()
-        """They turned up in a next state unannounced, as the values of a counter do."""
+        self._stated, self._offered, self._newcomers = set(), set(), set()
         self._lasting = frozenset(bias.constants)
 
     def mentioned(self, facts: Iterable[Atom], actions: Iterable[Atom] = ()) -> set[Typed]:
@@ -91,13 +94,7 @@ class Vocabulary:
         unstated = [pair for pair in self._offered if pair[1] not in stated]
         self._lasting = frozenset([*self._bias.constants, *self._newcomers, *unstated])
 
-    def to_json(self) -> Any:
-        groups = (self._stated, self._offered, self._newcomers)
-        return [[plain(pair) for pair in sorted(group, key=to_text)] for group in groups]
-
-    def restore(self, data: Any) -> None:
-        self._stated, self._offered, self._newcomers = (set(from_json(group)) for group in data)
-        self._update()
+    _restored = _update
 
 
 def _remember(known: set[Typed], seen: set[Typed]) -> None:

@@ -28,13 +28,15 @@ class Evidence:
 
     def __init__(self, targets: Floats, counts: Floats, weights: Floats) -> None:
         self.targets, self._counts = targets, counts
-        self._means = Variance(targets, weights)
+        self._means = Variance(targets, weights, exact=True)
         values, self._classes = np.unique(targets, return_inverse=True)
         self._discrete, self._binary = len(values) <= _MOST_CLASSES, len(values) == 2
         self._splits: Criterion = (
             Entropy(targets.tolist(), counts) if self._discrete else Variance(targets, counts)
         )
-        self._floor = (1e-3 * np.ptp(targets)) ** 2
+        # Targets are stated to a thousandth of their range, not counting a few that lie far out.
+        usual = 10 * len(values) * np.median(np.diff(values)) if len(values) > 1 else 0.0
+        self._floor = (1e-3 * min(np.ptp(targets), usual)) ** 2
 
     def leaf(self, members: Ints) -> Node:
         node = self._means.leaf(members)

@@ -1,26 +1,22 @@
 """The learned model, as users see it."""
 
-import itertools
-import json
-import math
 import reprlib
 from collections.abc import Iterable, Iterator, Sequence
-from numbers import Real
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from relrl_logic import checks
+from relrl_logic import checks, serial
 from relrl_logic.data.transitions import Transition
 from relrl_logic.errors import RelRLError
 from relrl_logic.interrupts import orderly_interrupts
 from relrl_logic.logic.bias import Bias
 from relrl_logic.logic.language import Language
 from relrl_logic.logic.program import Program
-from relrl_logic.logic.terms import Atom, State, atom_text, indicator
+from relrl_logic.logic.terms import Atom, State, atom_text, indicator, show
 from relrl_logic.logic.theory import Theory
 from relrl_logic.model import export
-from relrl_logic.model.network import Forecast, Network
+from relrl_logic.model.network import ActionModel, Forecast, Network
 from relrl_logic.model.relations import Query
 from relrl_logic.model.scores import Scores, add_scores, blank_scores
 from relrl_logic.trees.clauses import ProgramText, counted
@@ -29,16 +25,22 @@ from relrl_logic.trees.forest import by_predicate
 from relrl_logic.worlds.protocol import as_actions
 
 _BATCH = 25
+_UNKNOWN = {
+    "offer": "the model cannot say which actions are on offer, since its transitions did not: "
+    "give each a sixth field, actions",
+    "termination": "the model cannot say when an episode ends, since its transitions did not: "
+    "give each a fifth field, terminated",
+}
 
 
 class Logged(NamedTuple):
-    """One transition to learn from. Without `actions`, it says nothing of what was on offer."""
+    """One transition to learn from. It need not say whether it ended, or what was on offer."""
 
     state: State
     action: Atom
     reward: float
     next_state: State
-    terminated: bool = False
+    terminated: bool | None = None
     actions: Sequence[Atom] = ()
 
 
@@ -81,30 +83,41 @@ class WorldModel:
         return max((score.transitions for score in self.scores.values()), default=0)
 
     def fit(self, transitions: Iterable[Logged | tuple[Any, ...]]) -> Self:
-        """Learns from more transitions, in their order."""
+        """Learns from more transitions, in their order. A log with a fault teaches nothing."""
         with orderly_interrupts():
-            for steps in self._batches(transitions):
+            for steps, endings in self._batches(transitions):
                 random = np.random.default_rng([self._seed, self.transitions, 2])
-                self.network.learn(self.network.foresee(steps), steps, random)
+                self.network.learn(self.network.foresee(steps), steps, random, endings)
             self.network.catch_up()
         return self
 
     def score(self, transitions: Iterable[Logged | tuple[Any, ...]]) -> Scores:
         """The errors on these transitions. Learns nothing."""
         scores = blank_scores(self.bias.states)
-        for steps in self._batches(transitions):
+        for steps, _ in self._batches(transitions):
             for forecast, step in zip(self.network.foresee(steps), steps, strict=True):
                 add_scores(scores, step.state.facts, forecast.changes(), step.next_state.facts)
         return scores
 
-    def _batches(self, transitions: Iterable[Any]) -> Iterator[list[Transition]]:
+    def _batches(
+        self, transitions: Iterable[Any]
+    ) -> Iterator[tuple[list[Transition], list[bool | None]]]:
         if not isinstance(transitions, Iterable):
             raise RelRLError(f"expected a list of transitions, not {reprlib.repr(transitions)}")
-        steps = map(self._checked, transitions)
-        while batch := list(itertools.islice(steps, _BATCH)):
-            yield batch
+        steps, endings = [], []
+        for number, given in enumerate(transitions):
+            try:
+                step, ended = self._checked(given)
+            except RelRLError as error:
+                raise type(error)(f"transitions[{number}]: {error}") from None
+            steps.append(step)
+            endings.append(ended)
+        if set(endings) == {True, None}:  # A log may mark its last steps only.
+            endings = list(map(bool, endings))
+        for start in range(0, len(steps), _BATCH):
+            yield steps[start : start + _BATCH], endings[start : start + _BATCH]
 
-    def _checked(self, given: Any) -> Transition:
+    def _checked(self, given: Any) -> tuple[Transition, bool | None]:
         if all(hasattr(given, field) for field in Logged._fields):
             given = [getattr(given, field) for field in Logged._fields]
         if not isinstance(given, tuple | list) or not 4 <= len(given) <= len(Logged._fields):
@@ -113,18 +126,26 @@ class WorldModel:
                 f"terminated and the actions on offer, not {reprlib.repr(given)}"
             )
         state, action, reward, following, ended, actions = Logged(*given)
-        if not (isinstance(reward, Real) and math.isfinite(reward)):
-            raise RelRLError(f"a reward must be a finite number, not {reprlib.repr(reward)}")
-        if not isinstance(ended, bool | np.bool_):
+        reward = checks.quantity("a reward", reward)
+        if not isinstance(ended, bool | np.bool_ | None):
             raise RelRLError(f"terminated must be True or False, not {reprlib.repr(ended)}")
         offered, store = as_actions(actions), self._theory.store
         by_predicate([action, *offered], self.network.parts)
-        return Transition(
-            store(state), offered, action, float(reward), store(following), [], bool(ended)
-        )
+        if offered and action not in offered:
+            raise RelRLError(f"{show(action)} was taken, but is not among the actions on offer")
+        step = Transition(store(state), offered, action, reward, store(following), [], bool(ended))
+        return step, None if ended is None else bool(ended)
+
+    def _part(self, action: Atom) -> ActionModel:
+        """A new model expects no change. One that has learned does not guess."""
+        [(part, _)] = by_predicate([action], self.network.parts)
+        if self.transitions and not part.endings:
+            name = indicator(part.signature.predicate)
+            raise RelRLError(f"the model cannot say what {name} does: no transition took it")
+        return part
 
     def _forecast(self, state: State, action: Atom) -> Forecast:
-        by_predicate([action], self.network.parts)
+        self._part(action)
         scene = self.network.scene(self._theory.store(state), [action])
         return self.network.forecasts([Query(scene, action)], exact=True)[0]
 
@@ -143,18 +164,24 @@ class WorldModel:
         return self._payoff(state, action, next_state)[0]
 
     def end_probability(self, state: State, action: Atom, next_state: State) -> float:
+        if not self._part(action).knows_endings:
+            raise RelRLError(_UNKNOWN["termination"])
         return self._payoff(state, action, next_state)[1]
 
     def _payoff(self, state: State, action: Atom, following: State) -> tuple[float, float]:
+        self._part(action)
         frame = self._theory.store(state), self._theory.store(following)
         return self.network.payoffs([frame], [action])[0]
 
     def change_probability(self, state: State, action: Atom) -> float:
         """The chance that the action changes the state or ends the episode."""
+        self._part(action)
         return float(self.network.preconditions(self._theory.store(state), [action])[0].value)
 
     def actions(self, state: State) -> list[Atom]:
         """The actions that are more likely than not to be on offer."""
+        if not self.network.knows_offers:
+            raise RelRLError(_UNKNOWN["offer"])
         scene = self.network.scene(self._theory.store(state), [])
         return self.network.offers([scene], exact=True)[0]
 
@@ -166,7 +193,18 @@ class WorldModel:
         if action is not None:
             action = _full_name("action", action, list(map(indicator, self.network.parts)))
             trees = [named for named in trees if indicator(named.action.predicate) == action]
-        return trees
+        known = list(filter(self._has_evidence, trees))
+        if not known:
+            raise RelRLError(_UNKNOWN.get(name or "", f"no transition took {action}"))
+        return known
+
+    def _has_evidence(self, named: export.Named) -> bool:
+        part = self.network.parts[named.action.predicate]
+        if named.name == "offer":
+            return self.network.knows_offers
+        if named.name == "termination":
+            return part.knows_endings
+        return bool(part.endings) or not self.transitions
 
     def draw(self, name: str | None = None, action: str | None = None) -> str:
         """The trees as text: all, or those with a `name` or for an `action`.
@@ -195,17 +233,16 @@ class WorldModel:
     def __reduce__(self) -> tuple[Any, ...]:
         """Copies get a Prolog module of their own."""
         options = {"seed": self._seed, **self._flags}
-        content = json.dumps([self.bias.program.to_json(), options, self.network.to_json()])
-        return _rebuilt, (content, self.bias.trusted)
+        learned = serial.dump(self.network)
+        return _rebuilt, (self.bias.program, self.bias.trusted, options, learned)
 
     def __repr__(self) -> str:
         return f"<WorldModel: {counted(self.transitions, 'transition')}>"
 
 
-def _rebuilt(content: str, trusted: bool) -> WorldModel:
-    program, options, learned = json.loads(content)
-    model = WorldModel(Bias(Program.from_json(program), trusted=trusted), **options)
-    model.network.restore(learned)
+def _rebuilt(program: Program, trusted: bool, options: dict[str, Any], learned: Any) -> WorldModel:
+    model = WorldModel(Bias(program, trusted=trusted), **options)
+    serial.restore(model.network, learned, model.network.theory)
     return model
 
 

@@ -11,8 +11,13 @@ from relrl_logic.trees.tree import Node, Tree
 LeafLabel = Callable[[Node], str]
 
 
+def brief(value: float) -> str:
+    """Four digits, or more so that 1000000 and 1000001 do not look the same."""
+    return f"{value:.4g}" if abs(value) < 100 else f"{round(value, 2):.15g}"
+
+
 def value_label(leaf: Node) -> str:
-    value = f"{leaf.value:.4g}" if isinstance(leaf.value, float) else show(leaf.value)
+    value = brief(leaf.value) if isinstance(leaf.value, float) else show(leaf.value)
     return f"{value}  ({counted(leaf.support, 'example')})"
 
 

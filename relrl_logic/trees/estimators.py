@@ -60,8 +60,10 @@ class TGTree(_Estimator):
         self.forest = OnlineForest.start(self._language, self._heads, limits)
 
     def learn_one(self, state: State, action: Atom, target: float, weight: float = 1.0) -> Self:
-        targets = np.array([checks.number("the target", target)])
-        weights = np.array([checks.number("the weight", weight, 0, ends="(]")])
+        targets = np.array([checks.quantity("the target", target)])
+        weights = np.array(
+            [checks.number("the weight", weight, 0, checks.LARGEST_QUANTITY, ends="(]")]
+        )
         self.forest.learn([(self._theory.store(state),)], [action], targets, weights)
         return self
 
@@ -104,7 +106,7 @@ class RegressionTree(_BatchTree):
     """Splits to reduce the squared error, while an F-test finds the split significant."""
 
     def _criterion(self, targets: Sequence[Any]) -> Criterion:
-        return Variance(np.array([checks.number("a target", target) for target in targets]))
+        return Variance(np.array([checks.quantity("a target", t) for t in targets]), exact=True)
 
 
 class ClassificationTree(_BatchTree):

@@ -13,7 +13,7 @@ from relrl_logic.logic.query import Path, Test, joined
 from relrl_logic.logic.table import Matrix, Table
 from relrl_logic.logic.terms import Term
 from relrl_logic.trees import splits
-from relrl_logic.trees.tree import MAX_DEPTH, Node, Tree, tidy
+from relrl_logic.trees.tree import EXACT_DIGITS, MAX_DEPTH, Node, Tree, tidy
 
 _PAIRS_PER_NODE = 2000
 
@@ -29,18 +29,27 @@ class Criterion(Protocol):
 
 
 class Variance:
-    def __init__(self, targets: Floats, weights: Floats | None = None) -> None:
+    """Targets are taken for estimates, good to a millionth of their range, unless `exact`."""
+
+    def __init__(
+        self, targets: Floats, weights: Floats | None = None, *, exact: bool = False
+    ) -> None:
         self._targets = targets
         self._weights = np.ones_like(targets) if weights is None else weights
-        self._resolution = (
-            max(1e-6 * np.ptp(targets), 1e-13 * abs(targets).max()) if len(targets) else 0
-        )
+        extent = np.ptp(targets) if len(targets) and not exact else 0.0
+        self._resolution = 1e-6 * extent
+        self._digits = 10 if extent > 1e-4 * np.abs(targets).max(initial=0) else EXACT_DIGITS
 
     def leaf(self, members: Ints) -> Node:
         targets, weights = self._targets[members], self._weights[members]
-        mean = np.dot(targets, weights) / weights.sum()
-        spread = float(np.sqrt(np.dot((targets - mean) ** 2, weights) / weights.sum()))
-        return Node(tidy(mean), len(members), spread if spread > self._resolution else 0.0)
+        deviations = targets - targets[0]  # Sums of these lose no digits to a common offset.
+        excess = np.dot(deviations, weights) / weights.sum()
+        spread = float(np.sqrt(np.dot((deviations - excess) ** 2, weights) / weights.sum()))
+        mean = targets[0] + excess
+        if abs(mean) < 1e-14 * spread:
+            mean = 0.0
+        varies = spread > max(self._resolution, 1e-15 * abs(mean))
+        return Node(tidy(mean, self._digits), len(members), spread if varies else 0.0)
 
     def _moments(self, members: Ints) -> Floats:
         targets = self._targets[members]

@@ -18,7 +18,7 @@ from relrl_logic.serial import FloatArray, Kept, Stateful
 from relrl_logic.trees import splits
 from relrl_logic.trees.forest import Forest, Frame, by_predicate
 from relrl_logic.trees.splits import COUNT, SUM, WEIGHT
-from relrl_logic.trees.tree import MAX_DEPTH, Node, Tree, tidy
+from relrl_logic.trees.tree import EXACT_DIGITS, MAX_DEPTH, Node, Tree, tidy
 
 
 @dataclass(frozen=True)
@@ -29,10 +29,13 @@ class TGLimits:
     memory: int | None = None
     """A leaf's value weighs about this many recent examples; None weighs all alike."""
     min_error: float = 0.0
-    """The squared error that a leaf needs to split: for 0/1 targets, about its exceptions."""
+    """The squared error that a leaf needs to split: for 0/1 targets, about its exceptions.
+
+    It shrinks with targets that are closer together than 1.
+    """
     repeats: bool = False
     """Whether the F-test counts an example as often as its weight says."""
-    thrift: float = 0.0
+    cost_exponent: float = 0.0
     """Among significant tests, each one's gain is divided by its cost to this power."""
 
 
@@ -146,7 +149,7 @@ class OnlineTree(Stateful):
         if self._limits.memory is not None:
             share = max(share, 1 - (1 - 1 / self._limits.memory) ** len(targets))
         mean = tally.shift + total[SUM] / total[WEIGHT]
-        leaf.value = tidy(leaf.value + share * (mean - leaf.value))
+        leaf.value = tidy(leaf.value + share * (mean - leaf.value), EXACT_DIGITS)
         return leaf.support >= self._limits.min_samples and self._try_split(leaf)
 
     def _try_split(self, leaf: Node) -> bool:
@@ -154,27 +157,29 @@ class OnlineTree(Stateful):
         yes, no = tally.sums
         both, limits = yes + no, self._limits
         reduction, error = splits.error_reduction(yes, no), splits.squared_error(both)
-        resolution = (1e-12 * (tally.shift or 0)) ** 2 * tally.weight + 1e-12 * both[splits.SQUARES]
+        resolution = (1e-14 * (tally.shift or 0)) ** 2 * tally.weight + 1e-12 * both[splits.SQUARES]
+        # Where targets have two values this is the gap between them, and else a typical one.
+        unit = both[splits.SQUARES] / np.maximum(np.abs(yes[SUM]) + np.abs(no[SUM]), 1e-300)
         allowed = (
             (np.minimum(yes[COUNT], no[COUNT]) >= limits.min_side)
             & (both[COUNT] >= limits.min_samples)
             & (reduction > resolution)
-            & (error >= limits.min_error)
+            & (error >= limits.min_error * np.minimum(unit, 1) ** 2)
         )
         if not allowed.any():
             return False
         size = both[WEIGHT if limits.repeats else COUNT]
         significant = allowed & (splits.f_test(reduction, error, size) <= limits.significance)
-        gains = np.where(significant if limits.thrift else allowed, reduction, 0)
-        if limits.thrift:
-            gains /= np.array([test.cost for test in tally.tests]) ** limits.thrift
+        gains = np.where(significant if limits.cost_exponent else allowed, reduction, 0)
+        if limits.cost_exponent:
+            gains /= np.array([test.cost for test in tally.tests]) ** limits.cost_exponent
         best = splits.best_test(gains, tally.tests)
         if best is None or not significant[best]:
             return False
         if _depth(self.tree.root, leaf) >= MAX_DEPTH:
             return False
         means = [tally.shift + side[SUM, best] / side[WEIGHT, best] for side in (yes, no)]
-        leaf.split(tally.tests[best], *(Node(tidy(mean)) for mean in means))
+        leaf.split(tally.tests[best], *(Node(tidy(mean, EXACT_DIGITS)) for mean in means))
         leaf.data = None
         return True
 

@@ -12,11 +12,13 @@ from relrl_logic.logic.terms import Term, from_json
 from relrl_logic.logic.theory import Example, Theory
 
 MAX_DEPTH = 100
+EXACT_DIGITS = 15
+"""All that a float is sure to hold."""
 
 
-def tidy(value: float) -> float:
+def tidy(value: float, digits: int = 10) -> float:
     """Drops rounding noise, so that equal values tie and print briefly."""
-    return float(f"{value:.10g}") + 0.0
+    return float(f"{value:.{digits}g}") + 0.0
 
 
 @dataclass(eq=False)

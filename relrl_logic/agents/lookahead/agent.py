@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from relrl_logic import checks
+from relrl_logic import checks, serial
 from relrl_logic.agents.distilling import DistillingAgent
 from relrl_logic.agents.lookahead.fitted_values import FittedValues
-from relrl_logic.agents.lookahead.idling import Idling, Rewards
-from relrl_logic.agents.lookahead.imagination import Imagination
 from relrl_logic.agents.lookahead.incremental_values import IncrementalValues
+from relrl_logic.agents.lookahead.no_ops import NoOpPruning
+from relrl_logic.agents.lookahead.sampler import ModelSampler
 from relrl_logic.agents.lookahead.search import Search, Valued
 from relrl_logic.agents.lookahead.settings import checked
 from relrl_logic.agents.lookahead.trust import Trust, errors_of
-from relrl_logic.agents.lookahead.values import Estimates, Menu, Senses, ValueLearner
+from relrl_logic.agents.lookahead.values import ActionSet, AgentHooks, Estimates, ValueLearner
 from relrl_logic.arrays import Floats
 from relrl_logic.data.transitions import Transition
 from relrl_logic.interrupts import uninterrupted
@@ -24,10 +24,12 @@ from relrl_logic.logic.bias import Bias
 from relrl_logic.logic.terms import Atom, State, atom_text
 from relrl_logic.logic.theory import StoredState
 from relrl_logic.model import export
+from relrl_logic.model.network import Network
 from relrl_logic.model.world_model import WorldModel
 from relrl_logic.policy import qvalues
 from relrl_logic.policy.decision_list import DecisionList
 from relrl_logic.policy.explanation import Explanation
+from relrl_logic.serial import Kept, Stateful
 from relrl_logic.training.curriculum import Curriculum
 from relrl_logic.trees.clauses import ProgramText
 from relrl_logic.trees.forest import Forest, by_predicate
@@ -38,7 +40,7 @@ _PROBING_STEPS = {True: 300, False: 3000}
 """Probing halves after so many steps, for a model that is refitted and for one that is not."""
 
 
-class LookaheadAgent(DistillingAgent):
+class LookaheadAgent(DistillingAgent, Stateful):
     """Learns a `model` of its world as it acts, and searches it. Options default to the preset's.
 
     Args:
@@ -56,6 +58,10 @@ class LookaheadAgent(DistillingAgent):
     """
 
     kind = "lookahead"
+    trust: Kept[Trust]
+    _curriculum: Kept[Curriculum]
+    _network: Kept[Network]
+    _no_ops: Kept[NoOpPruning]
 
     def __init__(
         self,
@@ -99,17 +105,17 @@ class LookaheadAgent(DistillingAgent):
         )
         self.trust = Trust()
         self._network = self.model.network
-        self._idling = Idling(self._network, self.gamma)
-        senses = Senses(
-            self._survey,
+        self._no_ops = NoOpPruning(self._network, self.gamma)
+        hooks = AgentHooks(
+            self._action_set,
             self._look_ahead,
             lambda: settings.temperature * self.progress.reward_scale,
-            self._idling.conditions,
+            self._no_ops.conditions,
         )
         learner = FittedValues if settings.refit else IncrementalValues
-        self._values: ValueLearner = learner(self.language, self.gamma, senses)
+        self._values: ValueLearner = learner(self.language, self.gamma, hooks)
         self._episode: list[Transition] = []
-        self._surveyed: dict[StoredState, tuple[Menu, dict[Node, list[Atom]]]] = {}
+        self._action_sets: dict[StoredState, tuple[ActionSet, dict[Node, list[Atom]]]] = {}
 
     @property
     def depth(self) -> int:
@@ -125,38 +131,38 @@ class LookaheadAgent(DistillingAgent):
     def q(self) -> Forest:
         return self._values.distilled().q
 
-    def _survey(self, state: StoredState, actions: Sequence[Atom]) -> Menu:
+    def _action_set(self, state: StoredState, actions: Sequence[Atom]) -> ActionSet:
         """The model changes only between episodes, so answers are kept until then."""
-        if state not in self._surveyed or self._surveyed[state][0].offer != actions:
-            live, pruned = self._idling.sorted_out(state, actions)
-            self._surveyed[state] = Menu(state, actions, live), pruned
-        return self._surveyed[state][0]
+        if state not in self._action_sets or self._action_sets[state][0].offer != actions:
+            unpruned, pruned = self._no_ops.sorted_out(state, actions)
+            self._action_sets[state] = ActionSet(state, actions, unpruned), pruned
+        return self._action_sets[state][0]
 
     def _search(
-        self, menu: Menu, estimates: Estimates, depth: int, random: np.random.Generator
+        self, choices: ActionSet, estimates: Estimates, depth: int, random: np.random.Generator
     ) -> Valued:
-        imagination = Imagination(self._network, estimates.triple, random)
-        return Search(imagination, self._idling, estimates.direct, self.settings).run(*menu, depth)
+        sampler = ModelSampler(self._network, estimates.triple, random)
+        return Search(sampler, self._no_ops, estimates.direct, self.settings).run(*choices, depth)
 
-    def _look_ahead(self, menu: Menu, random: np.random.Generator) -> Floats:
+    def _look_ahead(self, choices: ActionSet, random: np.random.Generator) -> Floats:
         if not (self.progress.lowest_reward or self.progress.highest_reward):
-            return np.zeros(len(menu.live))  # There is nothing to search for yet.
+            return np.zeros(len(choices.unpruned))  # There is nothing to search for yet.
         depth = min(self.settings.explore_depth, self.depth)
-        return self._search(menu, self._values.guide, depth, random).q
+        return self._search(choices, self._values.guide, depth, random).q
 
     def _begin_episode(self, random: np.random.Generator) -> None:
-        self._episode, self._surveyed = [], {}
+        self._episode, self._action_sets = [], {}
         self._values.begin_episode(random)
 
     def _explore(
         self, state: StoredState, actions: Sequence[Atom], random: np.random.Generator
     ) -> Atom:
         """Pruned actions are still tried now and then, or a wrong precondition would stay."""
-        action = self._values.choose(self._survey(state, actions), random)
-        menu, pruned = self._surveyed[state]
+        action = self._values.choose(self._action_set(state, actions), random)
+        choices, pruned = self._action_sets[state]
         rate = _FIRST_PROBING / (1 + self.progress.steps / _PROBING_STEPS[self.settings.refit])
         if pruned and random.random() < max(rate, _LAST_PROBING):
-            return self._idling.probe(menu, pruned, random)
+            return self._no_ops.probe(choices, pruned, random)
         return action
 
     def _record(self, step: Transition) -> None:
@@ -166,63 +172,63 @@ class LookaheadAgent(DistillingAgent):
     def _end_episode(self, random: np.random.Generator) -> None:
         steps, self._episode = self._episode, []
         forecasts = self._network.foresee(steps)
-        imagination = Imagination(self._network, self._values.guide.triple, random)
-        errors = errors_of(imagination, forecasts, steps, self.progress.reward_scale)
+        sampler = ModelSampler(self._network, self._values.guide.triple, random)
+        errors = errors_of(sampler, forecasts, steps, self.progress.reward_scale)
         self._values.end_episode(steps, random)
         with uninterrupted:
-            self._surveyed = {}
+            self._action_sets = {}
             self.trust.add(errors)
             self._finish_task(steps[-1])
             for step in steps:
-                self._idling.observe(step)
+                self._no_ops.observe(step)
         self._network.learn(forecasts, steps, random)
 
     def _finish_learning(self) -> None:
         self._values.finish()
 
-    def _menu(self, state: State, actions: Sequence[Atom]) -> Menu:
+    def _unpruned(self, state: State, actions: Sequence[Atom]) -> ActionSet:
         stored, offered = self._offer(state, actions)
         by_predicate(offered, self._network.parts)
-        return Menu(stored, offered, self._idling.live(stored, offered))
+        return ActionSet(stored, offered, self._no_ops.unpruned(stored, offered))
 
     def act(self, state: State, actions: Sequence[Atom]) -> Atom:
-        stored, _, live = self._menu(state, actions)
-        return live[self.policy.choose(stored, live)]
+        stored, _, unpruned = self._unpruned(state, actions)
+        return unpruned[self.policy.choose(stored, unpruned)]
 
     def plan(self, state: State, actions: Sequence[Atom], depth: int | None = None) -> Atom:
         """The best action by lookahead; among equals, the first. Learns nothing.
 
         A `depth` given here is used however good the model is.
         """
-        menu = self._menu(state, actions)
-        q, low, high = self._planned(menu, depth)
+        choices = self._unpruned(state, actions)
+        q, low, high = self._planned(choices, depth)
         best = int(q.argmax())
         if self.settings.cautious:
-            ranks = self.policy.forest.scores(menu.state, menu.live)
+            ranks = self.policy.forest.scores(choices.state, choices.unpruned)
             favourite = int(np.where(ranks == ranks.min(), q, -np.inf).argmax())
             best = int(low.argmax()) if low.max() > high[favourite] else favourite
-        return menu.live[best]
+        return choices.unpruned[best]
 
     def action_values(
         self, state: State, actions: Sequence[Atom], depth: int | None = None
     ) -> dict[Atom, float]:
         """What the search behind `plan` makes of each action that is not pruned."""
-        menu = self._menu(state, actions)
-        return dict(zip(menu.live, self._planned(menu, depth).q.tolist(), strict=True))
+        choices = self._unpruned(state, actions)
+        return dict(zip(choices.unpruned, self._planned(choices, depth).q.tolist(), strict=True))
 
-    def _planned(self, menu: Menu, depth: int | None) -> Valued:
+    def _planned(self, choices: ActionSet, depth: int | None) -> Valued:
         """The samples are seeded by the state, so the same question gets the same answer."""
         depth = self.depth if depth is None else checks.whole("depth", depth)
-        text = "".join(sorted(map(atom_text, menu.state.facts)))
+        text = "".join(sorted(map(atom_text, choices.state.facts)))
         random = np.random.default_rng([self.seed, zlib.crc32(text.encode()), 4])
-        return self._search(menu, self._values.latest, depth, random)
+        return self._search(choices, self._values.latest, depth, random)
 
     def explain(self, state: State, actions: Sequence[Atom]) -> Explanation:
-        stored, _, live = self._menu(state, actions)
-        return self.policy.explain(stored, live, self.q)
+        stored, _, unpruned = self._unpruned(state, actions)
+        return self.policy.explain(stored, unpruned, self.q)
 
     def to_prolog(self, *, values: bool = True) -> str:
-        prunes = self._idling.prunes
+        prunes = self._no_ops.prunes
         trees = [
             named
             for named in export.named_trees(self._network)
@@ -233,11 +239,11 @@ class LookaheadAgent(DistillingAgent):
             self.theory, self._header(), paths + (qvalues.paths_of(self.q) if values else [])
         )
         if prunes:
-            self._idling.add_pruning(program)
+            self._no_ops.add_pruning(program)
         self.policy.add_to(program)
         if values:
             if prunes:
-                self._idling.add_value(program)
+                self._no_ops.add_value(program)
             qvalues.add_q_value(program, self.q)
             export.add_next_probability(program, self._network)
         export.add_trees(program, trees)
@@ -245,18 +251,16 @@ class LookaheadAgent(DistillingAgent):
             export.add_afterwards(program, self._network)
         return str(program)
 
+    @property
+    def _values_saved(self) -> Kept[Any]:
+        return self._values.to_json()
+
+    @_values_saved.setter
+    def _values_saved(self, data: Any) -> None:
+        self._values.restore(data)
+
     def _learned_to_json(self) -> Any:
-        return {
-            "model": self._network.to_json(),
-            "values": self._values.to_json(),
-            "curriculum": asdict(self._curriculum),
-            "trust": asdict(self.trust),
-            "rewards": asdict(self._idling.rewards),
-        }
+        return serial.dump(self)
 
     def _restore(self, data: Any) -> None:
-        self._network.restore(data["model"])
-        self._values.restore(data["values"])
-        self._curriculum = Curriculum(**data["curriculum"])
-        self.trust = Trust(**data["trust"])
-        self._idling.rewards = Rewards(**data["rewards"])
+        serial.restore(self, data, self.theory)

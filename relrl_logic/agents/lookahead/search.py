@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from relrl_logic.agents.lookahead.idling import Idling
-from relrl_logic.agents.lookahead.imagination import Imagination, Imagined
+from relrl_logic.agents.lookahead.no_ops import NoOpPruning
+from relrl_logic.agents.lookahead.sampler import ModelSampler, Sample
 from relrl_logic.agents.lookahead.settings import Settings
 from relrl_logic.arrays import Floats
 from relrl_logic.logic.terms import Atom, State
@@ -33,17 +33,17 @@ class Valued(NamedTuple):
 
 class _Choice(NamedTuple):
     node: int
-    outcomes: list[Imagined]
+    outcomes: list[Sample]
 
 
 class Search:
     """Each state is expanded once, however many routes lead to it."""
 
     def __init__(
-        self, imagination: Imagination, idling: Idling, direct: Forest, settings: Settings
+        self, sampler: ModelSampler, no_ops: NoOpPruning, direct: Forest, settings: Settings
     ) -> None:
-        self._imagination, self._idling, self._settings = imagination, idling, settings
-        self._network, self._direct = imagination.network, direct
+        self._sampler, self._no_ops, self._settings = sampler, no_ops, settings
+        self._network, self._direct = sampler.network, direct
         self.spent = 0
         """Imagined states, and a share for the atoms and actions that had to be considered."""
         self._nodes: dict[State, int] = {}
@@ -51,24 +51,28 @@ class Search:
         self._spans: list[range] = []
 
     def run(
-        self, state: StoredState, offer: Sequence[Atom], live: Sequence[Atom], depth: int
+        self, state: StoredState, offer: Sequence[Atom], unpruned: Sequence[Atom], depth: int
     ) -> Valued:
-        """Values the `live` actions. One that cannot be followed keeps its Q(s, a)."""
-        outcomes: list[list[Imagined]] = [[] for _ in live]
+        """Values the `unpruned` actions. One that cannot be followed keeps its Q(s, a)."""
+        outcomes: list[list[Sample]] = [[] for _ in unpruned]
         if depth:
             root = self._network.scene(state, offer)
-            outcomes = self._imagine([Query(root, action) for action in live])
-        table = np.zeros((3, len(live)))
+            outcomes = self._sample([Query(root, action) for action in unpruned])
+        table = np.zeros((3, len(unpruned)))
         if blind := [place for place, own in enumerate(outcomes) if not own]:
-            leaves = self._direct.leaves([(state,)] * len(blind), [live[place] for place in blind])
+            leaves = self._direct.leaves(
+                [(state,)] * len(blind), [unpruned[place] for place in blind]
+            )
             for place, leaf in zip(blind, leaves, strict=True):
                 table[:, place] = leaf.value, leaf.value - leaf.spread, leaf.value + leaf.spread
-        if len(blind) < len(live):
+        if len(blind) < len(unpruned):
             self._add(state.facts, outcomes)
             reached = self._deepen(root, min(depth, MOST_DEPTH))
             seen = [place for place, own in enumerate(outcomes) if own]
             table[:, seen] = self._values(reached)[:, : len(seen)]
-        return Valued(*table.round(12))
+        # Equal values tie, whatever the order in which they were summed.
+        unit = 10.0 ** np.floor(np.log10(np.abs(table).max(initial=0) or 1.0))
+        return Valued(*(table / unit).round(13) * unit)
 
     def _deepen(self, root: Scene, depth: int) -> int:
         """Returns the depth at which to back up."""
@@ -89,9 +93,9 @@ class Search:
         for node in waiting:
             ranked = sorted(self._spans[node], key=lambda choice: -q[choice])
             for choice in ranked[: PROMISING if node and self._settings.selective else None]:
-                for _, state, worth in self._choices[choice].outcomes:
+                for _, state, step_value in self._choices[choice].outcomes:
                     number = self._nodes.get(state.facts)
-                    if worth.end >= 1 or number in visited:
+                    if step_value.end >= 1 or number in visited:
                         continue
                     if number is None:
                         found[state.facts] = state
@@ -101,32 +105,32 @@ class Search:
         return list(found.values())
 
     def _expand(self, scene: Scene) -> None:
-        def imagined(scenes: Sequence[Scene]) -> list[list[list[Imagined]]]:
+        def imagined(scenes: Sequence[Scene]) -> list[list[list[Sample]]]:
             offer = self._network.offers(scenes)[0]
             self.spent += 1 + len(offer) // _ATOMS_PER_NODE
-            live = self._idling.live(scene.state, offer)
-            return [self._imagine([Query(scene, action) for action in live])]
+            unpruned = self._no_ops.unpruned(scene.state, offer)
+            return [self._sample([Query(scene, action) for action in unpruned])]
 
-        outcomes = self._imagination.guarded(imagined, [scene])[0]
+        outcomes = self._sampler.guarded(imagined, [scene])[0]
         # The best of only some of a state's actions would make it look worse than it is.
         if outcomes and any(outcomes) and (outcomes[-1] or self.spent < self._settings.budget):
             self._add(scene.facts, outcomes)
         else:
             self._nodes[scene.facts] = -1
 
-    def _imagine(self, queries: Sequence[Query]) -> list[list[Imagined]]:
-        budget, found = self._settings.budget, list[list[Imagined]]()
+    def _sample(self, queries: Sequence[Query]) -> list[list[Sample]]:
+        budget, found = self._settings.budget, list[list[Sample]]()
         width = max(1, min(self._settings.width, (budget - self.spent) // max(len(queries), 1)))
         while len(found) < len(queries) and self.spent < budget:
             size = min(_CHUNK, max(1, (budget - self.spent) // width))
             forecasts = self._network.forecasts(queries[len(found) : len(found) + size])
-            outcomes = self._imagination.outcomes(forecasts, width)
+            outcomes = self._sampler.outcomes(forecasts, width)
             self.spent += sum(max(len(own), 1) for own in outcomes)
             self.spent += sum(len(forecast.effects) // _ATOMS_PER_NODE for forecast in forecasts)
             found += outcomes
         return found + [[] for _ in queries[len(found) :]]
 
-    def _add(self, facts: State, outcomes: list[list[Imagined]]) -> None:
+    def _add(self, facts: State, outcomes: list[list[Sample]]) -> None:
         first = len(self._choices)
         self._nodes[facts] = node = len(self._spans)
         self._choices += [_Choice(node, own) for own in outcomes if own]
@@ -137,8 +141,8 @@ class Search:
         edges = [outcome for choice in self._choices for outcome in choice.outcomes]
         firsts = np.cumsum([0] + [len(choice.outcomes) for choice in self._choices[:-1]])
         weight = np.array([edge.weight for edge in edges])
-        reward, end, value, doubt = np.array([edge.worth for edge in edges]).T
-        guess = np.array([value, value - doubt, value + doubt])
+        reward, end, value, spread = np.array([edge.step_value for edge in edges]).T
+        guess = np.array([value, value - spread, value + spread])
         q: Floats = np.add.reduceat(weight * guess, firsts, axis=1)
         if depth > 1:
             child = np.array([self._nodes.get(edge.state.facts, -1) for edge in edges])

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from relrl_logic.agents.lookahead.imagination import Imagination
+from relrl_logic.agents.lookahead.sampler import ModelSampler
 from relrl_logic.data.transitions import Transition
 from relrl_logic.model.network import Forecast
 
@@ -31,7 +31,7 @@ class Trust:
 
 
 def errors_of(
-    imagination: Imagination,
+    sampler: ModelSampler,
     forecasts: Sequence[Forecast],
     steps: Sequence[Transition],
     scale: float,
@@ -42,13 +42,13 @@ def errors_of(
     false atoms that change none of these count for little. An unlucky next state is no error.
     """
     frames = [(step.state, step.next_state) for step in steps]
-    real = imagination.worths(frames, [step.action for step in steps])
+    real = sampler.step_values(frames, [step.action for step in steps])
     errors = []
-    for step, worth, outcomes in zip(
-        steps, real, imagination.outcomes(forecasts, _WIDTH), strict=True
+    for step, step_value, outcomes in zip(
+        steps, real, sampler.outcomes(forecasts, _WIDTH), strict=True
     ):
         gaps = [
-            (abs(seen.reward - step.reward) + abs(seen.value - worth.value)) / scale
+            (abs(seen.reward - step.reward) + abs(seen.value - step_value.value)) / scale
             + abs(seen.end - step.terminated)
             + _HARMLESS * (state.facts != step.next_state.facts)
             for _, state, seen in outcomes

@@ -26,23 +26,31 @@ class Distilled(NamedTuple):
     q: Forest
 
 
-class Menu(NamedTuple):
+class ActionSet(NamedTuple):
     """A state, the actions on offer in it, and those of them that are not pruned."""
 
     state: StoredState
     offer: Sequence[Atom]
-    live: Sequence[Atom]
+    unpruned: Sequence[Atom]
+
+    @property
+    def live(self) -> Sequence[Atom]:
+        return self.unpruned
 
 
-class Senses(NamedTuple):
+class AgentHooks(NamedTuple):
     """What the agent does for its learner of values."""
 
-    survey: Callable[[StoredState, Sequence[Atom]], Menu]
-    look_ahead: Callable[[Menu, np.random.Generator], Floats]
-    """The values of the live actions, as searched while learning."""
+    survey: Callable[[StoredState, Sequence[Atom]], ActionSet]
+    look_ahead: Callable[[ActionSet, np.random.Generator], Floats]
+    """The values of the unpruned actions, as searched while learning."""
     temperature: Callable[[], float]
     pruning: Callable[[], str]
     """A text that changes whenever the pruned actions do."""
+
+
+Menu = ActionSet
+Senses = AgentHooks
 
 
 class ValueLearner(ABC):
@@ -62,7 +70,7 @@ class ValueLearner(ABC):
     def begin_episode(self, random: np.random.Generator) -> None: ...
 
     @abstractmethod
-    def choose(self, menu: Menu, random: np.random.Generator) -> Atom: ...
+    def choose(self, choices: ActionSet, random: np.random.Generator) -> Atom: ...
 
     def record(self, step: Transition) -> None:  # noqa: B027
         """Must be quick."""

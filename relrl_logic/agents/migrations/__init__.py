@@ -3,3 +3,18 @@
 It takes the saved agent, and returns it with "learned" as `serial.restore` expects that. Where
 there is an atom, a state, an offer or a test, it may give the value itself, as `v1` makes them.
 """
+
+from importlib import import_module
+from typing import Any
+
+from relrl_logic import checks
+
+_KINDS = ("fitted", "tg", "lookahead", "utree")
+
+
+def upgraded(agent: Any, version: int) -> Any:
+    """An agent that was saved in a format's `version`, as it would be saved now."""
+    if version == 1:
+        kind = checks.one_of("agent", agent["kind"], _KINDS)
+        agent = import_module(f"{__name__}.{kind}").upgraded(agent)
+    return agent

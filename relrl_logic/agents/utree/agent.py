@@ -1,26 +1,26 @@
 """Relational UTree (Dabney and McGovern, 2006)."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
-from relrl_logic import checks
+from relrl_logic import checks, serial
 from relrl_logic.agents.base import Agent
 from relrl_logic.agents.utree import diagnostics, program, settings
-from relrl_logic.agents.utree.instances import TERMINAL, Instances
+from relrl_logic.agents.utree.history import HistoryLanguage, Window
+from relrl_logic.agents.utree.instances import TERMINAL, Decision, Instances, Record
 from relrl_logic.agents.utree.learner import Learner
 from relrl_logic.agents.utree.outcomes import Outcomes
 from relrl_logic.agents.utree.qtrees import QTrees
 from relrl_logic.agents.utree.schedule import Schedule
-from relrl_logic.agents.utree.vocabulary import Vocabulary, Window
 from relrl_logic.data.transitions import Transition
 from relrl_logic.interrupts import uninterrupted
 from relrl_logic.logic.bias import Bias
 from relrl_logic.logic.terms import Atom, State
 from relrl_logic.logic.theory import Example, StoredState
 from relrl_logic.policy.explanation import Explanation, explanation
+from relrl_logic.serial import Kept, Stateful
 from relrl_logic.trees.drawing import LeafLabel
 from relrl_logic.trees.forest import by_predicate
 from relrl_logic.trees.tree import Node, Tree
@@ -45,7 +45,7 @@ PRESETS: dict[str, dict[str, Any]] = {
 }
 
 
-class UTreeAgent(Agent):
+class UTreeAgent(Agent, Stateful):
     """Learns which distinctions, about the present and the past, predict reward.
 
     An option that is None takes its value from the `preset`.
@@ -69,6 +69,7 @@ class UTreeAgent(Agent):
     """
 
     kind = "utree"
+    _schedule: Kept[Schedule]
 
     def __init__(
         self,
@@ -125,33 +126,35 @@ class UTreeAgent(Agent):
             "thinning": rules.thinning,
             "preset": preset,
         }
-        self._vocabulary = words = Vocabulary(bias, options["history"], options["lifted"])
-        super().__init__(words.bias, seed, gamma, **options)
+        self._history_language = language = HistoryLanguage(
+            bias, options["history"], options["lifted"]
+        )
+        super().__init__(language.bias, seed, gamma, **options)
         self.bias = bias  # What is saved is the user's own, without the past actions.
         self._schedule = Schedule(options["memory"])
-        blank = QTrees.grown(words, self.theory, [Node() for _ in words.heads])
-        self._start_from(Instances(words), blank)
-        self._past = self._past_for_act = words.start(self.theory)
+        blank = QTrees.grown(language, self.theory, [Node() for _ in language.heads])
+        self._start_from(Instances(language), blank)
+        self._past = self._past_for_act = language.start(self.theory)
 
     def _start_from(self, store: Instances, q: QTrees) -> None:
         outcomes = Outcomes(self.theory, store)
         self.learner = Learner(self.language, self._settings, self.gamma, outcomes, q)
 
     def _begin_episode(self, random: np.random.Generator) -> None:
-        self._past = self._vocabulary.start(self.theory)
+        self._past = self._history_language.start(self.theory)
 
     def _explore(
         self, state: StoredState, actions: Sequence[Atom], random: np.random.Generator
     ) -> Atom:
         # An episode may have no end, so learning cannot wait for one.
         self._learn_if_due()
-        self._situation = self.learner.store.situation((state, *self._past), actions)
+        self._decision = self.learner.store.decision((state, *self._past), actions)
         if random.random() >= self._schedule.warmth(self.progress.steps, self.options["warmup"]):
             self._place = self.learner.curiosity.choose(state, actions, random)
         elif random.random() < self.options["epsilon"]:
             self._place = int(random.integers(len(actions)))
         else:
-            values = np.array(self.learner.q_values(self._situation, actions))
+            values = np.array(self.learner.q_values(self._decision, actions))
             best = np.flatnonzero(values == values.max())
             self._place = int(best[int(random.random() * len(best))])
         return actions[self._place]
@@ -159,10 +162,12 @@ class UTreeAgent(Agent):
     def _record(self, step: Transition) -> None:
         store, following = self.learner.store, TERMINAL
         if not step.terminated:
-            self._past = self._vocabulary.after(self.theory, (step.state, *self._past), step.action)
-            following = store.situation((step.next_state, *self._past), step.next_actions)
+            self._past = self._history_language.after(
+                self.theory, (step.state, *self._past), step.action
+            )
+            following = store.decision((step.next_state, *self._past), step.next_actions)
         self._schedule.finds += step.terminated or step.reward > 0
-        store.add(self._situation, self._place, step.reward, following, self.progress.episodes)
+        store.add(self._decision, self._place, step.reward, following, self.progress.episodes)
 
     def _end_episode(self, random: np.random.Generator) -> None:
         self._learn_if_due()
@@ -187,7 +192,7 @@ class UTreeAgent(Agent):
                 learner.assign(values)
                 schedule.valued(now, len(learner.store))
 
-    def _judged(
+    def _scored(
         self, state: State, actions: Sequence[Atom]
     ) -> tuple[Window, list[Atom], list[int], list[float]]:
         stored, offered = self._offer(state, actions)
@@ -198,20 +203,20 @@ class UTreeAgent(Agent):
 
     def act(self, state: State, actions: Sequence[Atom]) -> Atom:
         """The greedy action, which joins the history along with the state."""
-        window, offered, _, values = self._judged(state, actions)
+        window, offered, _, values = self._scored(state, actions)
         action = offered[values.index(max(values))]
-        self._past_for_act = self._vocabulary.after(self.theory, window, action)
+        self._past_for_act = self._history_language.after(self.theory, window, action)
         return action
 
     def reset(self) -> None:
-        self._past_for_act = self._vocabulary.start(self.theory)
+        self._past_for_act = self._history_language.start(self.theory)
 
     def explain(self, state: State, actions: Sequence[Atom]) -> Explanation:
-        window, offered, leaves, values = self._judged(state, actions)
+        window, offered, leaves, values = self._scored(state, actions)
         order = np.argsort(-np.array(values), kind="stable")
         ranked, q = [offered[place] for place in order], self.learner.q
-        subject = self._vocabulary.subjects(ranked)[0]
-        tree, leaf = q.trees[self._vocabulary.tree_of(subject)], q.leaves[leaves[order[0]]]
+        subject = self._history_language.subjects(ranked)[0]
+        tree, leaf = q.trees[self._history_language.tree_of(subject)], q.leaves[leaves[order[0]]]
         clause, path = program.leaf_clause(q, tree, leaf), tree.paths[tree.leaves.index(leaf)]
         example = Example.of(window, subject)
         return explanation(self.theory, ranked, np.array(values)[order], clause, path, example)
@@ -240,16 +245,18 @@ class UTreeAgent(Agent):
     def _tells_actions_apart(self) -> bool:
         return self.learner.q.has_distinct_values
 
+    @property
+    def _learned(self) -> Kept[tuple[list[Tree], list[Decision], list[Record]]]:
+        return self.learner.q.trees, self.learner.store.decisions(), self.learner.store.records()
+
+    @_learned.setter
+    def _learned(self, saved: tuple[list[Tree], list[Decision], list[Record]]) -> None:
+        store = Instances(self._history_language)
+        store.extend(*saved[1:])
+        self._start_from(store, QTrees(self._history_language, saved[0]))
+
     def _learned_to_json(self) -> Any:
-        return {
-            "trees": self.learner.q.to_json(),
-            "store": self.learner.store.to_json(),
-            "schedule": asdict(self._schedule),
-        }
+        return serial.dump(self)
 
     def _restore(self, data: Any) -> None:
-        self._schedule = Schedule(**data["schedule"])
-        self._start_from(
-            Instances.from_json(self._vocabulary, self.theory, data["store"]),
-            QTrees.from_json(self._vocabulary, self.theory, data["trees"]),
-        )
+        serial.restore(self, data, self.theory)

@@ -18,9 +18,9 @@ def effective_shares(learner: Learner, randomisations: int, seed: int) -> dict[s
         return shares
     targets, outcomes = learner.values().targets[-_LATEST:], learner.outcomes
     rows = outcomes.data.rows[-_LATEST:]
-    owners = tree_of_row(outcomes)[rows]
+    tree_numbers = tree_of_row(outcomes)[rows]
     waiting = [
-        (tree, tree.root, Path(tree.head), np.flatnonzero(owners == number))
+        (tree, tree.root, Path(tree.head), np.flatnonzero(tree_numbers == number))
         for number, tree in enumerate(learner.q.trees)
     ]
     for tree, node, path, members in waiting:

@@ -31,7 +31,7 @@ class Distinctions:
     ) -> None:
         self._language, self._outcomes, self._rows = language, outcomes, rows
         self._size, self._random = size, random
-        self._own_modes = outcomes.store.vocabulary.own_modes
+        self._own_modes = outcomes.store.history_language.own_modes
         self._constants: dict[object, list[Test]] = {}
         self._facts = {signature.predicate for signature in language.theory.bias.states}
         self._unbound: dict[Test, list[tuple[Term, ...]]] = {}

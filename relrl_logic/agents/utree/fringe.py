@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from relrl_logic.agents.utree.distinctions import Distinctions
-from relrl_logic.agents.utree.judging import Fringe, Judge, Place
 from relrl_logic.agents.utree.outcomes import steps_back
 from relrl_logic.agents.utree.restructuring import branch
+from relrl_logic.agents.utree.significance import Fringe, Place, SplitTest
 from relrl_logic.arrays import Bools, Floats, Ints
 from relrl_logic.logic.query import Test
 from relrl_logic.trees.tree import Node
@@ -27,38 +27,40 @@ def handicap(test: Test) -> float:
 
 
 class FringeSearch:
-    def __init__(self, judge: Judge, distinctions: Distinctions) -> None:
-        self._judge, self._distinctions = judge, distinctions
+    def __init__(self, split_test: SplitTest, distinctions: Distinctions) -> None:
+        self._split_test, self._distinctions = split_test, distinctions
 
     def best(self, place: Place, hints: Sequence[Test], deepest: int) -> Node | None:
         """A utile fringe, or None. `hints` are tried along with the sampled tests."""
-        place = Place(place.path, place.members[self._judge.relevant(place.members)])
-        if len(place.members) < FEWEST_INSTANCES or not self._judge.has_variety(place.members):
+        place = Place(place.path, place.members[self._split_test.relevant(place.members)])
+        if len(place.members) < FEWEST_INSTANCES or not self._split_test.has_variety(place.members):
             return None
         tests, outcomes = self.columns(place, hints)
-        found = self._judge.pick(place, self.shortlist(place, tests, outcomes))
+        found = self._split_test.pick(place, self.shortlist(place, tests, outcomes))
         for depth in range(2, deepest + 1):
             if found is None:
                 fringes = self._chained(place, depth) + self._crossed(place, tests, outcomes, depth)
-                found = self._judge.pick(place, sorted(fringes, key=lambda fringe: -fringe.merit))
+                found = self._split_test.pick(
+                    place, sorted(fringes, key=lambda fringe: -fringe.merit)
+                )
         return found
 
     def columns(self, place: Place, hints: Sequence[Test] = ()) -> tuple[list[Test], Bools]:
         """The sampled tests and the hints that tell some of the instances from others."""
-        sampled = self._distinctions.single(place.path, self._judge.rows[place.members])
+        sampled = self._distinctions.single(place.path, self._split_test.rows[place.members])
         known = set[Test]().union(*sampled)
         extra = [t for t in hints if t not in known and self._distinctions.allows(place.path, t)]
         return self._varying(place, *sampled, list(dict.fromkeys(extra)))
 
     def _varying(self, place: Place, *groups: Sequence[Test]) -> tuple[list[Test], Bools]:
-        rows = self._judge.rows[place.members]
+        rows = self._split_test.rows[place.members]
         tests: list[Test] = []
         parts = [np.zeros((len(rows), 0), np.bool_)]
         width = max(1, _MOST_CELLS // len(rows))
         for group in groups:
             for start in range(0, len(group), width):
                 some = group[start : start + width]
-                ordered, outcomes = self._judge.outcomes.matrix(place.path, some, rows)
+                ordered, outcomes = self._split_test.outcomes.matrix(place.path, some, rows)
                 varying = np.flatnonzero(outcomes.any(axis=0) & ~outcomes.all(axis=0))
                 tests += [ordered[column] for column in varying.tolist()]
                 parts.append(outcomes.take(varying, axis=1))
@@ -70,14 +72,14 @@ class FringeSearch:
         """The best significant tests, best first. `rivals` such lists are made in all."""
         if not tests:
             return []
-        log_p, merit = self._judge.scores(place.members, outcomes)
+        log_p, merit = self._split_test.scores(place.members, outcomes)
         tried = rivals * len(tests)
-        significant = np.flatnonzero(log_p <= self._judge.threshold(tried)).tolist()
-        worth = {column: merit[column] / handicap(tests[column]) for column in significant}
+        significant = np.flatnonzero(log_p <= self._split_test.threshold(tried)).tolist()
+        merits = {column: merit[column] / handicap(tests[column]) for column in significant}
         fringes: dict[bytes, Fringe] = {}
-        for column in sorted(worth, key=lambda column: -float(f"{worth[column]:.9g}")):
+        for column in sorted(merits, key=lambda column: -float(f"{merits[column]:.9g}")):
             holds, tree = outcomes[:, column], branch(tests[column], Node(), Node())
-            fringe = Fringe(tree, place.members, holds, worth[column], tried)
+            fringe = Fringe(tree, place.members, holds, merits[column], tried)
             fringes.setdefault((holds ^ holds[0]).tobytes(), fringe)
             if len(fringes) == _SHORTLIST:
                 break
@@ -94,14 +96,14 @@ class FringeSearch:
         """Fringes in which a test matters on one side of others, as in an exclusive or."""
         if depth == 1:
             return self.shortlist(place, tests, outcomes, rivals)
-        random = self._judge.random
+        random = self._split_test.random
         if depth == 2:
             columns = np.sort(random.permutation(len(tests))[:_MOST_CROSSED])
-            promise = self._promise(place.members, outcomes[:, columns])
+            scores = self._pair_scores(place.members, outcomes[:, columns])
             firsts = [
                 (int(columns[index // 2]), index % 2 == 0)
-                for index in np.argsort(-promise.round(2), axis=None, kind="stable")[:2].tolist()
-                if promise.flat[index] > -self._judge.threshold(rivals * len(tests) ** 2)
+                for index in np.argsort(-scores.round(2), axis=None, kind="stable")[:2].tolist()
+                if scores.flat[index] > -self._split_test.threshold(rivals * len(tests) ** 2)
             ]
         else:
             drawn = random.permutation(len(tests))[:_SHORTLIST].tolist()
@@ -116,14 +118,14 @@ class FringeSearch:
                     fringes.append(fringe._replace(tree=branch(tests[column], *children)))
         return fringes
 
-    def _promise(self, members: Ints, outcomes: Bools) -> Floats:
+    def _pair_scores(self, members: Ints, outcomes: Bools) -> Floats:
         """For the yes and the no side of each test, the largest z squared of a second test.
 
         Two matrix products screen all pairs, so that only the best need a rank test.
         """
         best = np.zeros((outcomes.shape[1], 2))
-        strata, clipped = self._judge.strata[members], self._judge.clipped(members)
-        least = self._judge.least_gap(members)
+        strata, clipped = self._split_test.strata[members], self._split_test.clipped(members)
+        least = self._split_test.least_gap(members)
         for stratum in np.flatnonzero(np.bincount(strata) >= FEWEST_INSTANCES):
             targets = clipped[strata == stratum]
             if np.ptp(targets) <= least:

@@ -2,18 +2,23 @@
 
 from array import array
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from itertools import starmap
+from typing import NamedTuple
 
 import numpy as np
 
-from relrl_logic.agents.utree.vocabulary import GROUND, LIFTED, Vocabulary, Window
+from relrl_logic.agents.utree.history import GROUND, LIFTED, HistoryLanguage, Window
 from relrl_logic.arrays import Floats, Ints
-from relrl_logic.data.archive import AtomIndex
 from relrl_logic.interrupts import uninterrupted
 from relrl_logic.logic.terms import Atom, atom_text, plain
-from relrl_logic.logic.theory import Example, StoredState, Theory
+from relrl_logic.logic.theory import Example, StoredState
+from relrl_logic.serial import Offer
 
 TERMINAL = -1
+
+Decision = tuple[Window, Offer]
+Record = tuple[int, int, float, int, int]
+"""The arguments of `Instances.add`."""
 
 
 class _Offer(NamedTuple):
@@ -28,16 +33,16 @@ class _Offer(NamedTuple):
 class Arrays(NamedTuple):
     """The store at one moment."""
 
-    row_situation: Ints
+    row_decision: Ints
     row_subject: Ints
     first_choice: Ints
-    """Where each situation's choices begin, and then where the last one's end."""
+    """Where each decision's choices begin, and then where the last one's end."""
     choice_row: Ints
     choice_column: Ints
     chosen: Ints
     rewards: Floats
     following: Ints
-    """For each instance, the next situation, or TERMINAL."""
+    """For each instance, the next decision, or TERMINAL."""
     episodes: Ints
 
     @property
@@ -50,24 +55,24 @@ class Arrays(NamedTuple):
 
 
 class Instances:
-    """A *situation* is a window with its offer, stored once, and a *choice* one of its actions.
+    """A *decision* is a window with its offer, stored once, and a *choice* one of its actions.
 
     A choice has a *row*, which the tree sends to a leaf, and a *column* of that leaf's values.
     Ground actions share a row and have a column each; a lifted action has its own row.
     """
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        self.vocabulary = vocabulary
+    def __init__(self, history_language: HistoryLanguage) -> None:
+        self.history_language = history_language
         self.windows: list[Window] = []
         self.subjects: list[Atom] = []
         self.columns: list[Atom] = [LIFTED]
         """The ground actions. Column 0 is for all lifted actions."""
         self._offer_of: list[_Offer] = []
         self._offers: dict[tuple[str, ...], _Offer] = {}
-        self._situations: dict[tuple[Window, int], int] = {}
+        self._decisions: dict[tuple[Window, int], int] = {}
         self._subject_numbers: dict[str, int] = {}
         self._column_numbers: dict[str, int] = {}
-        self._row_situation, self._row_subject = array("q"), array("q")
+        self._row_decision, self._row_subject = array("q"), array("q")
         self._first_choice = array("q", [0])
         self._choice_row, self._choice_column = array("q"), array("q")
         self._chosen, self._following, self._episodes = array("q"), array("q"), array("q")
@@ -78,17 +83,17 @@ class Instances:
 
     @property
     def row_count(self) -> int:
-        return len(self._row_situation)
+        return len(self._row_decision)
 
-    def situation(self, window: Window, actions: Sequence[Atom]) -> int:
+    def decision(self, window: Window, actions: Sequence[Atom]) -> int:
         texts = tuple(map(atom_text, actions))
         with uninterrupted:
             if texts not in self._offers:
                 self._offers[texts] = self._new_offer(actions)
-            return self._situation(window, self._offers[texts])
+            return self._decision(window, self._offers[texts])
 
     def _new_offer(self, actions: Sequence[Atom]) -> _Offer:
-        subjects = self.vocabulary.subjects(actions)
+        subjects = self.history_language.subjects(actions)
         numbers = [_interned(each, self.subjects, self._subject_numbers) for each in subjects]
         places = {number: place for place, number in enumerate(dict.fromkeys(numbers))}
         columns = [
@@ -98,22 +103,22 @@ class Instances:
         kept = tuple(map(plain, actions))
         return _Offer(kept, list(places), [places[number] for number in numbers], columns)
 
-    def _situation(self, window: Window, offer: _Offer) -> int:
-        number = self._situations.setdefault((window, id(offer)), len(self.windows))
+    def _decision(self, window: Window, offer: _Offer) -> int:
+        number = self._decisions.setdefault((window, id(offer)), len(self.windows))
         if number == len(self.windows):
             self.windows.append(window)
             self._offer_of.append(offer)
             first_row = self.row_count
-            self._row_situation.extend([number] * len(offer.subjects))
+            self._row_decision.extend([number] * len(offer.subjects))
             self._row_subject.extend(offer.subjects)
             self._choice_row.extend([first_row + place for place in offer.places])
             self._choice_column.extend(offer.columns)
             self._first_choice.append(len(self._choice_row))
         return number
 
-    def add(self, situation: int, place: int, reward: float, following: int, episode: int) -> None:
+    def add(self, decision: int, place: int, reward: float, following: int, episode: int) -> None:
         """`place` is the position in the offer of the action that was taken."""
-        self._chosen.append(self._first_choice[situation] + place)
+        self._chosen.append(self._first_choice[decision] + place)
         self._rewards.append(reward)
         self._following.append(following)
         self._episodes.append(episode)
@@ -121,24 +126,24 @@ class Instances:
     def transition(self, instance: int) -> tuple[StoredState, Atom, StoredState | None]:
         """The state, the action, and the next state unless the episode terminated."""
         choice, following = self._chosen[instance], self._following[instance]
-        situation = self._row_situation[self._choice_row[choice]]
-        action = self._offer_of[situation].actions[choice - self._first_choice[situation]]
+        decision = self._row_decision[self._choice_row[choice]]
+        action = self._offer_of[decision].actions[choice - self._first_choice[decision]]
         after = None if following == TERMINAL else self.windows[following][0]
-        return self.windows[situation][0], action, after
+        return self.windows[decision][0], action, after
 
-    def rows_of(self, situation: int) -> Sequence[int]:
+    def rows_of(self, decision: int) -> Sequence[int]:
         """The row of each action on offer."""
-        return self._choice_row[self._first_choice[situation] : self._first_choice[situation + 1]]
+        return self._choice_row[self._first_choice[decision] : self._first_choice[decision + 1]]
 
     def subject(self, row: int) -> Atom:
         return self.subjects[self._row_subject[row]]
 
     def example(self, row: int) -> Example:
-        return Example.of(self.windows[self._row_situation[row]], self.subject(row))
+        return Example.of(self.windows[self._row_decision[row]], self.subject(row))
 
     def arrays(self) -> Arrays:
         return Arrays(
-            np.array(self._row_situation, np.intp),
+            np.array(self._row_decision, np.intp),
             np.array(self._row_subject, np.intp),
             np.array(self._first_choice, np.intp),
             np.array(self._choice_row, np.intp),
@@ -149,54 +154,34 @@ class Instances:
             np.array(self._episodes, np.intp),
         )
 
-    def _records(self, first: int = 0) -> list[tuple[int, int, float, int, int]]:
-        """The arguments of each call of `add`."""
+    def records(self, first: int = 0) -> list[Record]:
         data = self.arrays()
-        situations = data.row_situation[data.rows]
-        places = data.chosen - data.first_choice[situations]
-        fields = (situations, places, data.rewards, data.following, data.episodes)
+        decisions = data.row_decision[data.rows]
+        places = data.chosen - data.first_choice[decisions]
+        fields = (decisions, places, data.rewards, data.following, data.episodes)
         return list(zip(*(field[first:].tolist() for field in fields), strict=True))
 
     def since(self, first: int) -> "Instances":
         """A store without the instances before the `first`. Each that stays keeps its window."""
-        kept = Instances(self.vocabulary)
+        kept = Instances(self.history_language)
         numbers = {TERMINAL: TERMINAL}
-        for situation, place, reward, following, episode in self._records(first):
-            for old in (situation, following):
+        for decision, place, reward, following, episode in self.records(first):
+            for old in (decision, following):
                 if old not in numbers:
-                    numbers[old] = kept.situation(self.windows[old], self._offer_of[old].actions)
-            kept.add(numbers[situation], place, reward, numbers[following], episode)
+                    numbers[old] = kept.decision(self.windows[old], self._offer_of[old].actions)
+            kept.add(numbers[decision], place, reward, numbers[following], episode)
         return kept
 
-    def to_json(self) -> Any:
-        atoms = AtomIndex()
-        states = dict.fromkeys(state for window in self.windows for state in window)
-        state_numbers = {state: number for number, state in enumerate(states)}
-        offer_numbers = {id(offer): number for number, offer in enumerate(self._offers.values())}
-        return {
-            "states": [atoms.of_state(state.facts) for state in states],
-            "offers": [atoms.numbers(offer.actions) for offer in self._offers.values()],
-            "situations": [
-                [offer_numbers[id(offer)], *(state_numbers[state] for state in window)]
-                for window, offer in zip(self.windows, self._offer_of, strict=True)
-            ],
-            "instances": self._records(),
-            "atoms": atoms.atoms,
-        }
+    def decisions(self) -> list[Decision]:
+        return [(w, offer.actions) for w, offer in zip(self.windows, self._offer_of, strict=True)]
 
-    @classmethod
-    def from_json(cls, vocabulary: Vocabulary, theory: Theory, data: Any) -> "Instances":
-        store, atoms = cls(vocabulary), AtomIndex(data["atoms"])
-        states = [theory.store(atoms.state(numbers)) for numbers in data["states"]]
-        offers = [atoms.listed(numbers) for numbers in data["offers"]]
-        numbers = [
-            store.situation(tuple(states[state] for state in window), offers[offer])
-            for offer, *window in data["situations"]
-        ]
-        numbers.append(TERMINAL)
-        for situation, place, reward, following, episode in data["instances"]:
-            store.add(numbers[situation], place, reward, numbers[following], episode)
-        return store
+    def extend(self, decisions: Sequence[Decision], records: Sequence[Record]) -> None:
+        """The records' numbers are positions in `decisions`."""
+        numbers = dict(enumerate(starmap(self.decision, decisions))) | {TERMINAL: TERMINAL}
+        for decision, place, reward, following, episode in records:
+            if not 0 <= place < len(decisions[decision][1]):
+                raise ValueError("an instance took an action that was not on offer")
+            self.add(numbers[decision], place, reward, numbers[following], episode)
 
 
 def _interned(atom: Atom, atoms: list[Atom], numbers: dict[str, int]) -> int:

@@ -9,11 +9,11 @@ from relrl_logic.agents.utree.curiosity import Curiosity
 from relrl_logic.agents.utree.distinctions import Distinctions
 from relrl_logic.agents.utree.drift import change_point
 from relrl_logic.agents.utree.instances import Arrays, Instances
-from relrl_logic.agents.utree.judging import Judge, PaperJudge, Place
 from relrl_logic.agents.utree.outcomes import Outcomes
 from relrl_logic.agents.utree.qtrees import QTrees
 from relrl_logic.agents.utree.revision import Revision
 from relrl_logic.agents.utree.settings import Settings
+from relrl_logic.agents.utree.significance import PaperSplitTest, Place, SplitTest
 from relrl_logic.agents.utree.values import Values, solve
 from relrl_logic.arrays import Floats, Ints
 from relrl_logic.interrupts import uninterrupted
@@ -37,9 +37,9 @@ class Learner:
         self._leaves = array("q")
         """The leaf of each row of the store, as far as they have been routed."""
 
-    def q_values(self, situation: int, actions: Sequence[Atom]) -> list[float]:
+    def q_values(self, decision: int, actions: Sequence[Atom]) -> list[float]:
         self._route_new_rows()
-        return self.q.q_values([self._leaves[r] for r in self.store.rows_of(situation)], actions)
+        return self.q.q_values([self._leaves[r] for r in self.store.rows_of(decision)], actions)
 
     def _route_new_rows(self) -> None:
         rows = range(len(self._leaves), self.store.row_count)
@@ -83,14 +83,14 @@ class Learner:
         return change_point(self.outcomes.data, self.leaf_of_row(), random)
 
     def _with(self, outcomes: Outcomes, roots: Sequence[Node]) -> "Learner":
-        q = QTrees.grown(self.store.vocabulary, self._language.theory, map(_bare, roots))
+        q = QTrees.grown(self.store.history_language, self._language.theory, map(_bare, roots))
         learner = Learner(self._language, self._settings, self._gamma, outcomes, q)
         if outcomes is self.outcomes:
             learner.curiosity = self.curiosity
-        owners = tree_of_row(outcomes)
-        leaves = np.zeros(len(owners), np.int64)
+        tree_numbers = tree_of_row(outcomes)
+        leaves = np.zeros(len(tree_numbers), np.int64)
         for number, tree in enumerate(q.trees):
-            rows = np.flatnonzero(owners == number)
+            rows = np.flatnonzero(tree_numbers == number)
             leaves[rows] = q.firsts[number] + outcomes.route(tree.root, Path(tree.head), rows)
         learner._leaves.frombytes(leaves.tobytes())
         return learner
@@ -98,33 +98,37 @@ class Learner:
     def _revised_roots(
         self, values: Values, first_new: int, random: np.random.Generator
     ) -> list[Node]:
-        judge = self.judge(values, random)
-        owners = tree_of_row(self.outcomes)[judge.rows]
+        split_test = self.split_test(values, random)
+        tree_numbers = tree_of_row(self.outcomes)[split_test.rows]
         roots = []
         for number, tree in enumerate(self.q.trees):
-            members = judge.sample(np.flatnonzero(owners == number))
+            members = split_test.sample(np.flatnonzero(tree_numbers == number))
             size = self._settings.sample_size
-            sampler = Distinctions(self._language, self.outcomes, judge.rows[members], size, random)
+            sampler = Distinctions(
+                self._language, self.outcomes, split_test.rows[members], size, random
+            )
             place, root = Place(Path(tree.head), members), self._language.root(tree.head)
-            roots.append(Revision(judge, sampler, first_new).revised(tree.root, place, root))
+            roots.append(Revision(split_test, sampler, first_new).revised(tree.root, place, root))
         return roots
 
-    def judge(self, values: Values, random: np.random.Generator) -> Judge:
+    def split_test(self, values: Values, random: np.random.Generator) -> SplitTest:
         if not self._settings.paper:
-            return Judge(self._settings, self.outcomes, values, random)
+            return SplitTest(self._settings, self.outcomes, values, random)
 
         def revalued(rows: Ints, fringe_leaves: Ints) -> Floats:
             leaves = self.leaf_of_row()
             leaves[rows] = len(self.q.leaves) + fringe_leaves
             return self._solved(self.outcomes.data, leaves).targets
 
-        return PaperJudge(self._settings, self.outcomes, values, random, revalued)
+        return PaperSplitTest(self._settings, self.outcomes, values, random, revalued)
 
 
 def tree_of_row(outcomes: Outcomes) -> Ints:
     store: Instances = outcomes.store
-    owners = np.array([store.vocabulary.tree_of(subject) for subject in store.subjects], np.intp)
-    return owners[outcomes.data.row_subject]
+    tree_numbers = np.array(
+        [store.history_language.tree_of(subject) for subject in store.subjects], np.intp
+    )
+    return tree_numbers[outcomes.data.row_subject]
 
 
 def _bare(node: Node) -> Node:

@@ -116,7 +116,7 @@ class Outcomes:
             numbers, seen = self._glimpses.setdefault(steps, ({}, array("q")))
             for window in self.store.windows[len(seen) :]:
                 seen.append(numbers.setdefault(tuple([window[s] for s in steps]), len(numbers)))
-            glimpses = np.array(seen, np.intp)[self.data.row_situation]
+            glimpses = np.array(seen, np.intp)[self.data.row_decision]
             self._views[steps] = glimpses << 31 | self.data.row_subject
         return self._views[steps]
 

@@ -1,12 +1,13 @@
 """The trees as Prolog clauses, and their leaves in a drawing."""
 
+from relrl_logic.agents.utree.history import LIFTED
 from relrl_logic.agents.utree.qtrees import QTrees
-from relrl_logic.agents.utree.vocabulary import LIFTED
 from relrl_logic.logic.terms import quote, show, to_text
 from relrl_logic.logic.theory import Theory
 from relrl_logic.logic.writing import CUT, Clause, named, write_clause
 from relrl_logic.policy.qvalues import add_greedy_choice
 from relrl_logic.trees.clauses import ProgramText, counted
+from relrl_logic.trees.drawing import brief
 from relrl_logic.trees.tree import Node, Tree
 
 _MOST_DRAWN = 3
@@ -66,7 +67,7 @@ def _clauses(q: QTrees, lifted: bool) -> list[str]:
 
 
 def program_text(q: QTrees, theory: Theory, header: str) -> str:
-    history = q.vocabulary.history
+    history = q.history_language.history
     header += _HISTORY_HEADER.format(history=history) if history else ""
     program = ProgramText(theory, header, [path for tree in q.trees for path in tree.paths])
     add_greedy_choice(program)
@@ -94,9 +95,9 @@ def _steps_ago(q: QTrees, theory: Theory, tabled: bool) -> str:
     indent = "\n" + " " * 15
     return _STEPS_AGO.format(
         patterns="[" + f",{indent} ".join(patterns) + "]",
-        prefix=q.vocabulary.prefix,
-        quoted_prefix=quote(q.vocabulary.prefix),
-        acted=show(q.vocabulary.acted),
+        prefix=q.history_language.prefix,
+        quoted_prefix=quote(q.history_language.prefix),
+        acted=show(q.history_language.acted),
         fresh=f"{indent}abolish_all_tables," if tabled else "",
         stale=f",{indent}abolish_all_tables" if tabled else "",
     )
@@ -104,6 +105,6 @@ def _steps_ago(q: QTrees, theory: Theory, tabled: bool) -> str:
 
 def leaf_label(leaf: Node, every_value: bool) -> str:
     shown = leaf.value if every_value else leaf.value[:_MOST_DRAWN]
-    parts = [f"{q:.4g}" if action == LIFTED else f"{show(action)} {q:.4g}" for action, q in shown]
+    parts = [brief(q) if action == LIFTED else f"{show(action)} {brief(q)}" for action, q in shown]
     parts += ["..."] * (len(shown) < len(leaf.value))
     return f"{', '.join(parts) or 'untried'}  ({counted(leaf.support, 'instance')})"

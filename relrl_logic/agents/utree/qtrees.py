@@ -1,13 +1,12 @@
 """The trees with their values: one for all ground actions, and one for each lifted action."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
 
+from relrl_logic.agents.utree.history import LIFTED, HistoryLanguage, Window
 from relrl_logic.agents.utree.values import Values
-from relrl_logic.agents.utree.vocabulary import LIFTED, Vocabulary, Window
 from relrl_logic.logic.terms import Atom, atom_text
 from relrl_logic.logic.theory import Example, Theory
-from relrl_logic.trees.tree import Node, Tree, tidy
+from relrl_logic.trees.tree import EXACT_DIGITS, Node, Tree, tidy
 
 
 class QTrees:
@@ -16,8 +15,8 @@ class QTrees:
     In the tree of a lifted action, the one entry is under LIFTED.
     """
 
-    def __init__(self, vocabulary: Vocabulary, trees: Iterable[Tree]) -> None:
-        self.vocabulary = vocabulary
+    def __init__(self, history_language: HistoryLanguage, trees: Iterable[Tree]) -> None:
+        self.history_language = history_language
         self.trees = list(trees)
         self.leaves = [leaf for tree in self.trees for leaf in tree.leaves]
         self.firsts = [self.leaves.index(tree.leaves[0]) for tree in self.trees]
@@ -25,13 +24,15 @@ class QTrees:
         self._index()
 
     @classmethod
-    def grown(cls, vocabulary: Vocabulary, theory: Theory, roots: Iterable[Node]) -> "QTrees":
+    def grown(
+        cls, history_language: HistoryLanguage, theory: Theory, roots: Iterable[Node]
+    ) -> "QTrees":
         """Trees that have no values yet."""
-        trees = [Tree(theory, *pair) for pair in zip(vocabulary.heads, roots, strict=True)]
+        trees = [Tree(theory, *pair) for pair in zip(history_language.heads, roots, strict=True)]
         for tree in trees:
             for leaf in tree.leaves:
                 leaf.value = ()
-        return cls(vocabulary, trees)
+        return cls(history_language, trees)
 
     def _index(self) -> None:
         self._tables = [{atom_text(a): q for a, q in leaf.value} for leaf in self.leaves]
@@ -46,7 +47,7 @@ class QTrees:
         model = values.model
         cells = (model.leaves, model.columns, model.counts, values.q)
         for leaf, column, count, q in zip(*(each.tolist() for each in cells), strict=True):
-            entries[leaf].append((actions[column], tidy(q)))
+            entries[leaf].append((actions[column], tidy(q, EXACT_DIGITS)))
             counts[leaf] += count
         for node, tried, count in zip(self.leaves, entries, counts, strict=True):
             node.value = tuple(sorted(tried, key=lambda entry: (-entry[1], atom_text(entry[0]))))
@@ -57,7 +58,7 @@ class QTrees:
         """The position in `leaves` of each example's leaf."""
         groups: dict[int, list[int]] = {}
         for place, subject in enumerate(subjects):
-            groups.setdefault(self.vocabulary.tree_of(subject), []).append(place)
+            groups.setdefault(self.history_language.tree_of(subject), []).append(place)
         found = [0] * len(examples)
         for number, places in groups.items():
             leaves = self.trees[number].route([examples[place] for place in places])
@@ -66,7 +67,7 @@ class QTrees:
         return found
 
     def leaves_of(self, window: Window, actions: Sequence[Atom]) -> list[int]:
-        subjects = self.vocabulary.subjects(actions)
+        subjects = self.history_language.subjects(actions)
         texts = list(map(atom_text, subjects))
         distinct = dict(zip(texts, subjects, strict=True))
         examples = [Example.of(window, subject) for subject in distinct.values()]
@@ -74,16 +75,9 @@ class QTrees:
         return [found[text] for text in texts]
 
     def q_values(self, leaves: Sequence[int], actions: Sequence[Atom]) -> list[float]:
-        lifted = self.vocabulary.lifted
+        lifted = self.history_language.lifted
         keys = [LIFTED if (a[0], len(a) - 1) in lifted else a for a in actions]
         return [
             self._tables[leaf].get(atom_text(key), self.untried)
             for leaf, key in zip(leaves, keys, strict=True)
         ]
-
-    def to_json(self) -> Any:
-        return [tree.to_json() for tree in self.trees]
-
-    @classmethod
-    def from_json(cls, vocabulary: Vocabulary, theory: Theory, data: Any) -> "QTrees":
-        return cls(vocabulary, [Tree.from_json(theory, tree) for tree in data])

@@ -6,7 +6,6 @@ import numpy as np
 
 from relrl_logic.agents.utree.distinctions import Distinctions
 from relrl_logic.agents.utree.fringe import FEWEST_INSTANCES, FringeSearch, handicap
-from relrl_logic.agents.utree.judging import Judge, Place
 from relrl_logic.agents.utree.restructuring import (
     branch,
     liftable,
@@ -15,6 +14,7 @@ from relrl_logic.agents.utree.restructuring import (
     uses,
     without_test,
 )
+from relrl_logic.agents.utree.significance import Place, SplitTest
 from relrl_logic.arrays import Bools
 from relrl_logic.logic.query import Test
 from relrl_logic.trees.tree import MAX_DEPTH, Node
@@ -30,10 +30,10 @@ class Revision:
     A node is stale if an instance from `first_new` on reaches it, or if a node above it changed.
     """
 
-    def __init__(self, judge: Judge, distinctions: Distinctions, first_new: int) -> None:
-        self._judge, self._distinctions, self._first_new = judge, distinctions, first_new
-        self._settings, self._outcomes = judge.settings, judge.outcomes
-        self._search = FringeSearch(judge, distinctions)
+    def __init__(self, split_test: SplitTest, distinctions: Distinctions, first_new: int) -> None:
+        self._split_test, self._distinctions, self._first_new = split_test, distinctions, first_new
+        self._settings, self._outcomes = split_test.settings, split_test.outcomes
+        self._search = FringeSearch(split_test, distinctions)
         self._on_trial = False
         """Whether a pull-up above may yet be undone. Trials do not nest."""
 
@@ -48,7 +48,7 @@ class Revision:
         return self._visit(node, place, (), 0, False)
 
     def _holds(self, place: Place, test: Test) -> Bools:
-        return self._outcomes.holds(place.path, test, self._judge.rows[place.members])
+        return self._outcomes.holds(place.path, test, self._split_test.rows[place.members])
 
     def _visit(
         self, node: Node, place: Place, hints: Sequence[Test], depth: int, moved: bool
@@ -61,7 +61,7 @@ class Revision:
             return self._below(node, place, self._holds(place, node.test), hints, depth, False)
         scope = len(place.path.types)
         holds = self._holds(place, node.test)
-        if (simpler := self._without_idle_test(node, place, holds, depth)) is not None:
+        if (simpler := self._without_redundant_test(node, place, holds, depth)) is not None:
             return self._visit(simpler, place, hints, depth, True)
         within = list(liftable(node, scope))
         better = None if self._on_trial else self._challenger(node, place, holds, [*within, *hints])
@@ -79,9 +79,9 @@ class Revision:
                 node, holds = pulled, passing
         node = self._below(node, place, holds, hints, depth, moved)
         assert node.test is not None
-        # By default a test stays while any below it does: half of an exclusive or looks idle.
+        # By default a test stays while any below it does: half of an exclusive or looks redundant.
         exposed = self._settings.paper or all(child.test is None for child in node.children)
-        if exposed and not self._judge.upholds(place, node.test, holds):
+        if exposed and not self._split_test.upholds(place, node.test, holds):
             return self._expanded(place, hints, depth, True)
         return node
 
@@ -90,8 +90,8 @@ class Revision:
         shrinkage = _size(old) / _size(new)
         if shrinkage < 1:
             return False
-        allowed: float = self._judge.error(place, old) * shrinkage**_ERROR_FOR_SIZE
-        return self._judge.error(place, new) <= allowed
+        allowed: float = self._split_test.error(place, old) * shrinkage**_ERROR_FOR_SIZE
+        return self._split_test.error(place, new) <= allowed
 
     def _below(
         self, node: Node, place: Place, holds: Bools, hints: Sequence[Test], depth: int, moved: bool
@@ -108,7 +108,7 @@ class Revision:
     def _expanded(self, place: Place, hints: Sequence[Test], depth: int, moved: bool) -> Node:
         # Deep fringes cost most, so they are tried the more often the more of a leaf is new.
         new = np.count_nonzero(place.members >= self._first_new)
-        deep = moved or self._judge.random.random() * len(place.members) < 4 * new
+        deep = moved or self._split_test.random.random() * len(place.members) < 4 * new
         deepest = min(self._settings.fringe_depth if deep else 1, MAX_DEPTH - depth)
         fringe = self._search.best(place, hints, deepest) if deepest > 0 else None
         return Node() if fringe is None else self._grown(fringe, place, hints, depth, moved)
@@ -132,7 +132,9 @@ class Revision:
         ]
         return branch(node.test, *children)
 
-    def _without_idle_test(self, node: Node, place: Place, holds: Bools, depth: int) -> Node | None:
+    def _without_redundant_test(
+        self, node: Node, place: Place, holds: Bools, depth: int
+    ) -> Node | None:
         """What replaces a test that divides nothing here, or that a pull-up pushed past a limit."""
         test, (yes, no) = node.test, node.children
         assert test is not None
@@ -142,7 +144,9 @@ class Revision:
             return None
         # Even so, it may narrow down the values of a variable for the tests below.
         loose = test.variables.intersection(place.path.binders)
-        if uses(yes, loose - self._outcomes.settled(place.path, self._judge.rows[place.members])):
+        if uses(
+            yes, loose - self._outcomes.settled(place.path, self._split_test.rows[place.members])
+        ):
             return None
         return without_test(test, yes, len(place.path.types))
 
@@ -153,17 +157,17 @@ class Revision:
         assert node.test is not None
         if len(place.members) < FEWEST_INSTANCES:
             return None
-        some = np.sort(self._judge.random.permutation(len(holds))[:_MOST_COMPARED])
+        some = np.sort(self._split_test.random.permutation(len(holds))[:_MOST_COMPARED])
         sample = Place(place.path, place.members[some])
-        own = self._judge.scores(sample.members, holds[some, None])
+        own = self._split_test.scores(sample.members, holds[some, None])
         bar = _MARGIN * own.merit[0] / handicap(node.test)
         fringes = self._search.shortlist(sample, *self._search.columns(sample, hints))
-        found = self._judge.pick(sample, [fringe for fringe in fringes if fringe.merit > bar])
+        found = self._split_test.pick(sample, [fringe for fringe in fringes if fringe.merit > bar])
         if found is not None:
             return found.test
-        if own.log_p[0] <= self._judge.threshold(1):
+        if own.log_p[0] <= self._split_test.threshold(1):
             return None
-        # An idle test above two equal ones sinks, until it is needed or can be pruned.
+        # A redundant test above two equal ones sinks, until it is needed or can be pruned.
         yes, no = node.children
         deep = any(below.test is not None for below in no.children)
         shared = no.test in list(liftable(yes, len(place.path.types), len(node.test.binds)))

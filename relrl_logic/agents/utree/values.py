@@ -11,13 +11,14 @@ from relrl_logic.arrays import Floats, Ints
 
 MOST_SWEEPS = 2000
 _DIGITS = 6
+_SMALL_GAP = 1e-3  # of the largest reward
 _TRACED_SWEEPS = 16
 
 
 class Model(NamedTuple):
-    """A *cell* is a leaf with an action tried in it, and a *menu* the cells that are on offer.
+    """A *cell* is a leaf with an action tried in it, and an *action set* the cells on offer.
 
-    The cell after the last stands for untried actions, and the menu after the last for the end.
+    The cell after the last stands for untried actions, and the set after the last for the end.
     """
 
     leaves: Ints
@@ -25,20 +26,23 @@ class Model(NamedTuple):
     counts: Ints
     rewards: Floats
     transitions: sparse.csr_array
-    """The probability of each menu after each cell."""
-    menu_cells: Ints
-    menu_starts: Ints
+    """The probability of each action set after each cell."""
+    action_set_cells: Ints
+    action_set_starts: Ints
     cells: Ints
     """This and the fields below are for each instance."""
-    menus: Ints
-    next_menus: Ints
+    action_sets: Ints
+    next_action_sets: Ints
 
 
 class Values(NamedTuple):
     model: Model
     q: Floats
     targets: Floats
-    """For each instance, its reward and the discounted utility of what followed."""
+    """For each instance, its reward and the discounted utility of what followed.
+
+    These and the floors may all be less by a constant.
+    """
     floors: Floats
     """For each instance, the Q of a better action that was on offer, or minus infinity."""
     delays: Floats
@@ -55,20 +59,20 @@ def estimate(data: Arrays, leaf_of_row: Ints) -> Model:
     numbers = np.full(keys.max() + 1, len(tried))
     numbers[tried] = np.arange(len(tried))
     offered = numbers[keys]
-    # Situations with the same cells on offer have the same sum of 64 random bits for each cell.
+    # Decisions with the same cells on offer have the same sum of 64 random bits for each cell.
     marks = np.random.default_rng(0).integers(2**64, size=len(tried) + 1, dtype=np.uint64)
     sums = np.add.reduceat(marks[offered], data.first_choice[:-1])
-    _, examples, menu_of = np.unique(sums, return_index=True, return_inverse=True)
+    _, examples, action_set_of = np.unique(sums, return_index=True, return_inverse=True)
     lengths = np.diff(data.first_choice)[examples]
     starts = np.cumsum(lengths) - lengths
     choices = np.repeat(data.first_choice[examples] - starts, lengths) + np.arange(lengths.sum())
-    next_menus = np.append(menu_of, len(examples))[data.following]
+    next_action_sets = np.append(action_set_of, len(examples))[data.following]
     transitions = sparse.csr_array(
-        (1 / counts[cells], (cells, next_menus)), (len(tried), len(examples) + 1)
+        (1 / counts[cells], (cells, next_action_sets)), (len(tried), len(examples) + 1)
     )
     rewards = np.bincount(cells, data.rewards) / counts
     leaves, columns = np.divmod(tried, width)
-    menus = menu_of[data.row_situation[data.rows]]
+    action_sets = action_set_of[data.row_decision[data.rows]]
     return Model(
         leaves,
         columns,
@@ -78,15 +82,17 @@ def estimate(data: Arrays, leaf_of_row: Ints) -> Model:
         offered[choices],
         starts,
         cells,
-        menus,
-        next_menus,
+        action_sets,
+        next_action_sets,
     )
 
 
 def utilities(model: Model, q: Floats) -> Floats:
-    """The best Q in each menu. An untried action is worth as little as the worst that was tried."""
+    """The best Q in each action set. An untried action is worth the lowest Q there is."""
     padded = np.concatenate((q, (q.min(),)))
-    return np.concatenate((np.maximum.reduceat(padded[model.menu_cells], model.menu_starts), (0,)))
+    return np.concatenate(
+        (np.maximum.reduceat(padded[model.action_set_cells], model.action_set_starts), (0,))
+    )
 
 
 def iterate(model: Model, gamma: float, tolerance: float) -> Floats:
@@ -111,30 +117,61 @@ def _followed(
     excess = np.zeros(len(data.rewards))
     for _ in range(_TRACED_SWEEPS):
         best = utilities(model, q)
-        greedy = (q[model.cells] >= best[model.menus] - step)[1:]
-        following = best[model.next_menus]
+        greedy = (q[model.cells] >= best[model.action_sets] - step)[1:]
+        following = best[model.next_action_sets]
         following[:-1] += goes_on * greedy * excess[1:]
         returns = data.rewards + gamma * following
         # Half steps, because the greedy actions change with Q and full ones would oscillate.
         q = (q + np.bincount(model.cells, returns) / model.counts) / 2
-        excess = returns - utilities(model, q)[model.menus]
+        excess = returns - utilities(model, q)[model.action_sets]
     return q
 
 
+def _least_gap(rewards: Floats) -> float:
+    """Between rewards that differ by more than rounding; infinite if none do."""
+    values = np.unique(rewards)
+    gaps = np.diff(values)
+    return float(gaps[gaps > 1e-15 * np.abs(values[1:])].min(initial=np.inf))
+
+
+def _common_value(data: Arrays, gamma: float) -> tuple[float, Floats]:
+    """The one Q that best explains all rewards, and the rewards under which each Q is that less.
+
+    This is shaping by a constant potential, which changes no policy.
+    """
+    shares = np.where(data.following == TERMINAL, 1, 1 - gamma)
+    common = float(data.rewards @ shares / (shares @ shares)) if shares.any() else 0.0
+    return common, data.rewards - common * shares
+
+
+def _top_range(rewards: Floats) -> float:
+    """Of the rewards that are within half of the largest one; infinite if they are all alike."""
+    peak = rewards[np.abs(rewards).argmax()]
+    extent = float(np.ptp(rewards[np.abs(rewards - peak) <= abs(peak) / 2]))
+    return extent if extent > 1e-15 * abs(peak) else math.inf
+
+
 def solve(data: Arrays, leaf_of_row: Ints, gamma: float, trace: float) -> Values:
-    model = estimate(data, leaf_of_row)
+    """Values are good to a millionth of the largest reward, or of a gap that is much smaller."""
     scale = max(float(np.abs(data.rewards).max()), 1e-290) if data.rewards.any() else 1.0
+    gap, top_range, common = _least_gap(data.rewards), _top_range(data.rewards), 0.0
+    if gap < _SMALL_GAP * scale:
+        common, rewards = _common_value(data, gamma)
+        data = data._replace(rewards=rewards)
+        scale = max(gap, 10.0**-_DIGITS * float(np.abs(rewards).max()), 1e-290)
+    model = estimate(data, leaf_of_row)
     decimals = _DIGITS - math.floor(math.log10(scale))
     step = 10.0**-decimals
     q = iterate(model, gamma, step / 10)
     if trace:
         q = _followed(data, model, q, gamma, trace, step)
-    best = utilities(model, q)
-    following = best[model.next_menus]
+    best, goes_on = utilities(model, q), data.following != TERMINAL
+    following = best[model.next_action_sets]
     targets = data.rewards + gamma * following
-    delays = (1 - gamma) * (following - following.min()) * (data.following != TERMINAL)
-    floors = np.where(q[model.cells] < best[model.menus], best[model.menus], -np.inf)
+    following = following + common * goes_on
+    # A delay is the measure of what matters, but must not hide a choice between large rewards.
+    delays = np.minimum((1 - gamma) * (following - following.min()) * goes_on, top_range / 10)
+    floors = np.where(q[model.cells] < best[model.action_sets], best[model.action_sets], -np.inf)
     # Rounded, because a rank test would tell 0.1 + 0.2 from 0.3.
-    return Values(
-        model, q.round(decimals), targets.round(decimals), floors.round(decimals), delays, 10 * step
-    )
+    q, targets, floors = (each.round(decimals) for each in (q + common, targets, floors))
+    return Values(model, q, targets, floors, delays, 10 * step)

@@ -49,7 +49,7 @@ class Scores(NamedTuple):
     """Ranks the distinctions that are significant."""
 
 
-class Judge:
+class SplitTest:
     """Tests each action apart, corrects for the number tried, and thins correlated instances."""
 
     def __init__(
@@ -138,7 +138,7 @@ class Judge:
         return float(self.scores(members, holds[:, None]).log_p[0])
 
 
-class PaperJudge(Judge):
+class PaperSplitTest(SplitTest):
     """Pools the actions, corrects nothing, and asks that every pair of fringe leaves differ.
 
     `revalued` gives the targets after value iteration with some rows in new leaves.

@@ -22,7 +22,7 @@ LIFTED = ("$lifted",)
 _EXPORTED = {("steps_ago", 2), ("past_steps", 1), ("action_values", 1), ("action_facts", 2)}
 
 
-class Vocabulary:
+class HistoryLanguage:
     def __init__(self, bias: Bias, history: int, lifted: bool | None) -> None:
         language = Language(Theory(bias))
         testable = {head.predicate for head in action_heads(bias) if _testable(language, head)}

@@ -18,38 +18,38 @@ SURE = 0.999
 _MOST_FAILURES = 3
 
 
-class Worth(NamedTuple):
+class StepValue(NamedTuple):
     reward: float
     end: float
     """The chance that the step ends the episode."""
     value: float
     """Q(s, a, s'), which includes the reward."""
-    doubt: float
+    spread: float
 
 
-class Imagined(NamedTuple):
+class Sample(NamedTuple):
     weight: float
     state: StoredState
-    worth: Worth
+    step_value: StepValue
 
 
-class Imagination:
+class ModelSampler:
     """A state that the bias's rules cannot be run on costs its sample, not the run."""
 
     def __init__(self, network: Network, q: Forest, random: np.random.Generator) -> None:
         self.network, self._q, self._random = network, q, random
         self.failures = 0
 
-    def worths(self, frames: Sequence[Frame], actions: Sequence[Atom]) -> list[Worth]:
+    def step_values(self, frames: Sequence[Frame], actions: Sequence[Atom]) -> list[StepValue]:
         payoffs, leaves = self.network.payoffs(frames, actions), self._q.leaves(frames, actions)
         return [
-            Worth(reward, 1.0, reward, 0.0)
+            StepValue(reward, 1.0, reward, 0.0)
             if end >= SURE
-            else Worth(reward, end, leaf.value, leaf.spread)
+            else StepValue(reward, end, leaf.value, leaf.spread)
             for (reward, end), leaf in zip(payoffs, leaves, strict=True)
         ]
 
-    def outcomes(self, forecasts: Sequence[Forecast], width: int) -> list[list[Imagined]]:
+    def outcomes(self, forecasts: Sequence[Forecast], width: int) -> list[list[Sample]]:
         """For each forecast, next states whose weights add up to 1; or none."""
         network = self.network
         drawn = [
@@ -58,16 +58,16 @@ class Imagination:
             for facts, weight in network.successors(forecast, width, self._random).items()
             if network.acyclic.allows(facts, forecast.query.scene.facts)
         ]
-        worths = self.guarded(
-            lambda some: self.worths(
+        step_values = self.guarded(
+            lambda some: self.step_values(
                 [frame for _, _, frame in some], [forecasts[n].query.action for n, _, _ in some]
             ),
             drawn,
         )
-        found: list[list[Imagined]] = [[] for _ in forecasts]
-        for (number, weight, frame), worth in zip(drawn, worths, strict=True):
-            if worth is not None:
-                found[number].append(Imagined(weight, frame[1], worth))
+        found: list[list[Sample]] = [[] for _ in forecasts]
+        for (number, weight, frame), step_value in zip(drawn, step_values, strict=True):
+            if step_value is not None:
+                found[number].append(Sample(weight, frame[1], step_value))
         return list(map(_normalised, found))
 
     def guarded(
@@ -85,7 +85,7 @@ class Imagination:
         return [answer for item in items for answer in self.guarded(run, [item])]
 
 
-def _normalised(outcomes: list[Imagined]) -> list[Imagined]:
+def _normalised(outcomes: list[Sample]) -> list[Sample]:
     total = sum(outcome.weight for outcome in outcomes)
     if total == 1:
         return outcomes

@@ -5,17 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from relrl_logic.agents.lookahead.values import Menu
+from relrl_logic.agents.lookahead.values import ActionSet
 from relrl_logic.data.transitions import Transition
-from relrl_logic.logic.terms import Atom
+from relrl_logic.logic.terms import Atom, show
 from relrl_logic.logic.theory import StoredState
 from relrl_logic.model.network import Network
 from relrl_logic.model.relations import Query
+from relrl_logic.serial import Kept, Stateful
 from relrl_logic.trees.clauses import ProgramText
-from relrl_logic.trees.tree import Node
+from relrl_logic.trees.tree import EXACT_DIGITS, Node, tidy
 
 LEAST_CHANGE = 0.02
-"""An action that is less likely than this to change anything is idle."""
+"""An action that is less likely than this to change anything is a no-op."""
 
 _LONGEST_WAIT = 1000
 _MOST_EXAMINED = 32
@@ -25,14 +26,16 @@ _MOST_EXAMINED = 32
 class Rewards:
     lowest: float = 0.0
     """Of all rewards, and 0."""
-    best_idle: float | None = None
+    best_no_op: float | None = None
 
 
-class Idling:
-    """Idle actions are pruned only while waiting has paid no more than anything else, nor above 0.
+class NoOpPruning(Stateful):
+    """No-ops are pruned only while waiting has paid no more than anything else, nor above 0.
 
     A policy that waits once waits for ever, so it can then do no better than any other.
     """
+
+    rewards: Kept[Rewards]
 
     def __init__(self, network: Network, gamma: float) -> None:
         self._network, self._gamma = network, gamma
@@ -42,17 +45,19 @@ class Idling:
         seen = self.rewards
         seen.lowest = min(seen.lowest, step.reward)
         if step.state.facts == step.next_state.facts and not step.terminated:
-            best = seen.best_idle
-            seen.best_idle = step.reward if best is None else max(best, step.reward)
+            best = seen.best_no_op
+            seen.best_no_op = step.reward if best is None else max(best, step.reward)
 
     @property
     def prunes(self) -> bool:
-        return self.rewards.best_idle is not None and self.rewards.best_idle <= self.rewards.lowest
+        return (
+            self.rewards.best_no_op is not None and self.rewards.best_no_op <= self.rewards.lowest
+        )
 
     @property
     def value(self) -> float:
         """Of waiting for ever."""
-        return (self.rewards.best_idle or 0.0) / max(1 - self._gamma, 1 / _LONGEST_WAIT)
+        return (self.rewards.best_no_op or 0.0) / max(1 - self._gamma, 1 / _LONGEST_WAIT)
 
     def conditions(self) -> str:
         """The tests that decide what is pruned."""
@@ -60,27 +65,27 @@ class Idling:
         nodes = [node for tree in trees for node, _ in tree.nodes()] if self.prunes else []
         return " ".join(n.test.text if n.test else str(n.value < LEAST_CHANGE) for n in nodes)
 
-    def live(self, state: StoredState, actions: Sequence[Atom]) -> list[Atom]:
+    def unpruned(self, state: StoredState, actions: Sequence[Atom]) -> list[Atom]:
         """The actions that are not pruned; or all, if none would be left."""
         return self.sorted_out(state, actions)[0]
 
     def sorted_out(
         self, state: StoredState, actions: Sequence[Atom]
     ) -> tuple[list[Atom], dict[Node, list[Atom]]]:
-        """The live actions, and the pruned ones by their leaf."""
+        """The unpruned actions, and the pruned ones by their leaf."""
         if not self.prunes:
             return list(actions), {}
-        live = []
+        unpruned = []
         pruned: dict[Node, list[Atom]] = {}
         for action, leaf in zip(actions, self._network.preconditions(state, actions), strict=True):
             if leaf.value < LEAST_CHANGE:
                 pruned.setdefault(leaf, []).append(action)
             else:
-                live.append(action)
-        return (live, pruned) if live else (list(actions), {})
+                unpruned.append(action)
+        return (unpruned, pruned) if unpruned else (list(actions), {})
 
     def probe(
-        self, menu: Menu, pruned: dict[Node, list[Atom]], random: np.random.Generator
+        self, choices: ActionSet, pruned: dict[Node, list[Atom]], random: np.random.Generator
     ) -> Atom:
         """A pruned action to try all the same: one that the effect trees dispute, if any.
 
@@ -88,7 +93,7 @@ class Idling:
         """
         groups = list(pruned.values())
         if not self._network.dependencies:
-            scene = self._network.scene(menu.state, menu.offer)
+            scene = self._network.scene(choices.state, choices.offer)
             actions = [action for group in groups for action in group]
             some = random.permutation(len(actions))[:_MOST_EXAMINED].tolist()
             for forecast in self._network.forecasts([Query(scene, actions[n]) for n in some]):
@@ -105,11 +110,11 @@ class Idling:
             "% Actions that change nothing are left out, unless that leaves none.\n"
             "best_action(Actions, Action) :-\n"
             f"    findall(A, ({member}(A, Actions), change_probability(A, P), "
-            f"P >= {LEAST_CHANGE}), Live),\n"
-            "    Live \\== [],\n"
-            "    Live \\== Actions,\n"
+            f"P >= {LEAST_CHANGE}), Unpruned),\n"
+            "    Unpruned \\== [],\n"
+            "    Unpruned \\== Actions,\n"
             "    !,\n"
-            "    best_action(Live, Action)."
+            "    best_action(Unpruned, Action)."
         )
 
     def add_value(self, program: ProgramText) -> None:
@@ -120,6 +125,5 @@ class Idling:
             "    change_probability(Action, P),\n"
             f"    P < {LEAST_CHANGE},\n"
             "    !,\n"
-            f"    Q = {self.value:.10f}".rstrip("0")
-            + "0."
+            f"    Q = {show(tidy(self.value, EXACT_DIGITS))}."
         )
