@@ -26,7 +26,9 @@ def lake(*rows):
                     yield "goal_lies", direction
 
     env = gymnasium.make("FrozenLake-v1", desc=list(rows), is_slippery=False)
-    return GymWorld(env, atoms, actions=[("go", direction) for direction in STEPS])
+    actions = [("go", direction) for direction in STEPS]
+    # An episode also ends in a hole, so only the goal's reward shows a success.
+    return GymWorld(env, atoms, actions, success=lambda reward, terminated: reward > 0)
 
 
 world = lake("SFFF", "FHFH", "FFFH", "HFFG")

@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from relrl_logic import Bias, FittedAgent
-from relrl_logic.evaluation.solving import solve
+from relrl_logic import Bias, FittedAgent, solve
 from relrl_logic.worlds import PDDLWorld
 
 folder = Path(__file__).parent / "courier"

@@ -19,7 +19,7 @@ The module holds two states at most: the current one, and during a step the one 
 load_world(Module, Parameters, Sources, Reply) :-
     load_program(Module, Sources, [], install_world(Module, Parameters), Reply).
 
-install_world(Module, Given, Items, [Signatures, Actions, Subtypes, Oracle, Random]) :-
+install_world(Module, Given, Items, [Signatures, Actions, Subtypes, Oracle, Random, Certain]) :-
     partition(is_declaration, Items, Declarations, Rules),
     findall(Name/Arity-Place,
             ( member(item(state(Spec), _, Place), Declarations),
@@ -36,7 +36,8 @@ install_world(Module, Given, Items, [Signatures, Actions, Subtypes, Oracle, Rand
     signatures(action, Declarations, Actions),
     findall([Narrow, Wide], member(item(subtype(Narrow, Wide), _, _), Declarations), Subtypes),
     truth(defines(Module, optimal_steps/1), Oracle),
-    truth(draws_while_stepping(Module), Random).
+    truth(draws_while_stepping(Module), Random),
+    truth(deterministic(Module), Certain).
 
 is_declaration(item(Term, _, _)) :-
     memberchk(Term, [state(_), action(_), subtype(_, _), parameter(_, _)]).
@@ -78,13 +79,25 @@ set_parameters(Module, Declarations, Given) :-
 
 % Seeding Prolog's generator takes longer than a step, so it is done only where needed.
 draws_while_stepping(Module) :-
+    steps_mention(Module, [rand, maybe]).
+
+% True if nothing but the visible state and the action can bear on a step. It errs towards false.
+deterministic(Module) :-
+    \+ defines(Module, effect/3),
+    \+ defines(Module, observe/1),
+    \+ draws_while_stepping(Module),
+    \+ steps_mention(Module, [ assert, retract, flag, get_flag, nb_, b_, record, gensym, read,
+                               get_time, cputime, statistics, shell, process_, py_, call, (=..)
+                             ]).
+
+steps_mention(Module, Prefixes) :-
     needed(Module, [available, effect, reward, terminal, success, observe], Indicators),
     member(Indicator, Indicators),
     note(Module, clause(Indicator), item(Clause, _, _)),
     sub_term(Part, Clause),
     callable(Part),
     functor(Part, Name, _, _),
-    member(Prefix, [rand, maybe]),
+    member(Prefix, Prefixes),
     sub_atom(Name, 0, _, _, Prefix).
 
 :- public before/2.

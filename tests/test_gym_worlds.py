@@ -3,6 +3,7 @@ import pickle
 import gymnasium
 import numpy as np
 import pytest
+from gymnasium import spaces
 from hypothesis import given
 from hypothesis import strategies as st
 from support import python
@@ -128,3 +129,67 @@ def test_a_missing_extra_is_named():
         "-c", "import sys; sys.modules['minigrid'] = None; from relrl_logic.worlds import DoorKey"
     )
     assert "pip install 'relrl-logic[minigrid]'" in done.stderr
+
+
+class Masked(gymnasium.Env):
+    observation_space = gymnasium.spaces.Discrete(1)
+
+    def __init__(self, space, mask):
+        self.action_space, self.mask = space, mask
+
+    def reset(self, *, seed=None, options=None):
+        return 0, {"action_mask": self.mask}
+
+
+def bits(*flags):
+    return np.array(flags, np.int8)
+
+
+@pytest.mark.parametrize(
+    ("space", "mask"),
+    [
+        (spaces.Discrete(3, start=-1), bits(1, 0, 0)),
+        (spaces.Discrete(3, start=1), bits(1, 0, 1)),
+        (spaces.MultiDiscrete([2, 3], start=[5, -1]), (bits(0, 1), bits(1, 0, 1))),
+        (spaces.MultiDiscrete([[2], [2]]), ((bits(1, 1),), (bits(0, 1),))),
+        (spaces.MultiBinary(3), bits(0, 1, 2)),
+        (spaces.Tuple([spaces.Discrete(2, start=1), spaces.MultiBinary(1)]), (bits(0, 1), bits(2))),
+        (spaces.Dict(a=spaces.Discrete(2), b=spaces.Discrete(2)), {"a": bits(0, 1), "b": None}),
+    ],
+    ids=str,
+)
+def test_a_mask_allows_what_gymnasium_would_sample(space, mask):
+    def samples(mask):
+        drawn = [space.sample(mask) for _ in range(100)]
+        return {str(spaces.flatten(space, each)): each for each in drawn}
+
+    space.seed(0)
+    world = GymWorld(Masked(space, mask), square, samples(None), masked=True)
+    world.reset()
+    assert {name for (name,) in world.actions()} == samples(mask).keys()
+
+
+def test_masks_joined_end_to_end_serve_too_and_wrong_ones_are_refused():
+    space, actions = spaces.MultiDiscrete([2, 3]), {"a": (0, 2), "b": [1, 2], "c": (1, 0)}
+    world = GymWorld(Masked(space, bits(0, 1, 0, 0, 1)), square, actions, masked=True)
+    world.reset()
+    assert world.actions() == [("b",)]
+    with pytest.raises(RelRLError, match="should have 5 entries"):
+        GymWorld(Masked(space, bits(0, 1)), square, actions, masked=True).reset()
+
+
+@pytest.mark.parametrize("push", [np.array([-1.0]), [-1.0], -1, np.array([-1])], ids=repr)
+def test_a_continuous_action_may_have_any_number_type(push):
+    world, bare = GymWorld("Pendulum-v1", lambda _: [], {"p": push}), gymnasium.make("Pendulum-v1")
+    world.reset(seed=0)
+    bare.reset(seed=0)
+    assert world.step(("p",))[1] == bare.step(np.float32([-1]))[1]
+
+
+@pytest.mark.parametrize(
+    ("space", "action"),
+    [(spaces.Box(-2, 2), [2.5]), (spaces.Box(0, 9, dtype=int), [1.5]), (spaces.Box(0, 1), "x")],
+)
+def test_an_action_outside_its_space_is_refused(space, action):
+    with pytest.raises(RelRLError, match="which is not in Box"):
+        GymWorld(Masked(space, None), square, {"push": action})

@@ -55,7 +55,10 @@ def test_a_move_back_is_skipped_for_the_next_choice():
         "(ride mill depot)",
         "(ride depot school)",
         "(deliver card school)",
+        f"; {solution.caveat}",
+        "; cost = 5 (unit cost)",
     ]
+    assert "overridden, first at step" in solution.caveat
     assert (solution.solved, solution.skipped) == (True, 1)
     assert objection(DOMAIN, SMALL, str(solution)) is None
 

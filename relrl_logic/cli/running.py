@@ -28,3 +28,15 @@ def score(agent: "Agent", world: "World", episodes: int, seed: int, **options: A
 
     with progress_bar("scoring", episodes) as advance:
         return evaluate(agent, world, episodes, seed, callback=lambda: advance(1), **options)
+
+
+def as_json(result: "Evaluation") -> dict[str, Any]:
+    scores = ("success_rate", "optimal_rate", "mean_return", "mean_steps", "reward_per_step")
+    details = ("seed", "outcome", "steps", "total_reward")
+    return {
+        "episodes": result.episodes,
+        **{name: getattr(result, name) for name in (*scores, "cut_off_rate")},
+        "intervals": result.intervals,
+        "outcomes": result.outcomes,
+        "runs": [{name: getattr(run, name) for name in details} for run in result.runs],
+    }

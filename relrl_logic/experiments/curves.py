@@ -57,6 +57,8 @@ class WorldResults:
         """The most telling metric that all of these tests have."""
         if all((test, "optimal_rate") in self._series for test in tests):
             return "optimal_rate"
+        if not all((test, "success_rate") in self._series for test in tests):
+            return "mean_return"
         successes = (self.last_values(test, "success_rate").values() for test in tests)
         ever = any(values.any() for agents in successes for values in agents)
         return "success_rate" if ever else "mean_return"

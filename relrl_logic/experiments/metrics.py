@@ -6,10 +6,28 @@ from pathlib import Path
 
 from relrl_logic.experiments.design import Training
 
-TEST_METRICS = ("success_rate", "optimal_rate", "mean_return", "mean_steps")
+TEST_METRICS = (
+    "success_rate",
+    "optimal_rate",
+    "mean_return",
+    "mean_steps",
+    "reward_per_step",
+    "cut_off_rate",
+)
 _TRAINING_METRICS = ("online_return", "leaves", "train_episodes", "train_steps")
 _TIMINGS = ("train_seconds", "test_seconds", "peak_memory_mb")
-_COSTS = ("leaves", "seconds", "_ms", "_mb", "steps", "episodes", "error", "errors", "loss")
+_COSTS = (
+    "leaves",
+    "seconds",
+    "_ms",
+    "_mb",
+    "steps",
+    "episodes",
+    "error",
+    "errors",
+    "loss",
+    "cut_off_rate",
+)
 
 
 def built_in_metrics(training: Training) -> list[str]:

@@ -99,7 +99,7 @@ def _compact(value: float, _position: object = None) -> str:
 def _label_values(axes: Axes, metric: str, title: str) -> None:
     axes.set_title(textwrap.fill(title, _CHARACTERS_ACROSS))
     axes.set_ylabel(textwrap.fill(_words(metric), 26))
-    if metric in ("optimal_rate", "success_rate"):
+    if metric in ("optimal_rate", "success_rate", "cut_off_rate"):
         axes.set_ylim(-0.03, 1.03)
         axes.yaxis.set_major_formatter(ticker.PercentFormatter(1, decimals=0))
     elif metric == "leaves":

@@ -16,6 +16,9 @@ from relrl_logic.experiments.summary import Line, Row, cells, matches, summarise
 from relrl_logic.files import write_atomically
 
 _MINOR = ("test_seconds", "train_episodes", "online_return", "peak_memory_mb", "mean_steps")
+_NEVER_SAID = (
+    'A target or milestone is for {}, which no test has: its world must give info["is_success"]'
+)
 
 
 class Results:
@@ -28,15 +31,14 @@ class Results:
         self.finished: list[tuple[Task, Record]] = []
         self.rows: list[Row] = []
         self.timings: list[Row] = []
-        everything = []
         for task in tasks:
             record = task.stored() if str(task.job) not in failures else None
             if record is not None and record.done:
                 self.finished.append((task, record))
-                for r in record.readings:
-                    row = Row._make((*task.job.labels, task.job.seed, *r[:-1]))
-                    (self.timings if r.timing else self.rows).append(row)
-                    everything.append(row)
+        everything = []
+        for row, timing in _rows(self.finished):
+            (self.timings if timing else self.rows).append(row)
+            everything.append(row)
         self.unfinished = len(tasks) - len(self.finished)
         done = {task.name for task, _ in self.finished}
         partial = {task.job.labels for task in tasks if task.name not in done}
@@ -62,9 +64,14 @@ class Results:
         """By default: whatever has a target, a score for each test, and the main costs."""
         lines = [line for line in self.summary if line.grid == grid]
         rated = {line[:4] for line in lines if line.metric == "optimal_rate"}
+        judged = {line[:4] for line in lines if line.metric == "success_rate"}
 
         def is_minor(line: Line) -> bool:
-            implied = line.metric in ("success_rate", "mean_return") and line[:4] in rated
+            implied = (
+                (line.metric in ("success_rate", "mean_return") and line[:4] in rated)
+                or (line.metric == "reward_per_step" and line[:4] in judged)
+                or (line.metric == "cut_off_rate" and not line.mean)
+            )
             aimed = line.target or line.note or line.published is not None
             return (implied or line.metric in _MINOR) and not aimed
 
@@ -115,6 +122,28 @@ class Results:
         return "\n\n".join(filter(None, [*parts, "\n".join(self.remarks())]))
 
 
+def _rows(finished: Sequence[tuple[Task, Record]]) -> Iterator[tuple[Row, bool]]:
+    """Each reading, and whether it is a timing.
+
+    Some worlds speak of success only when there is one. A run that never heard of it there has a
+    rate of 0, and must not drop out of the mean.
+    """
+    found = [
+        (Row._make((*task.job.labels, task.job.seed, *reading[:-1])), reading.timing)
+        for task, record in finished
+        for reading in record.readings
+    ]
+    rates = [row for row, _ in found if row.metric in ("success_rate", "optimal_rate")]
+    judged = {(row.grid, row.world, row.test, row.metric) for row in rates}
+    scored = {row[:-2] for row in rates}
+    for row, timing in found:
+        if row.metric == "cut_off_rate" and row[:-2] not in scored:
+            for metric in ("success_rate", "optimal_rate"):
+                if (row.grid, row.world, row.test, metric) in judged:
+                    yield row._replace(metric=metric, value=0.0), False
+        yield row, timing
+
+
 def _of(users: list[tuple[str, str]], pairs: set[tuple[str, str]]) -> str:
     """The shortest way to name some of a grid's pairs of world and agent."""
     if len(users) == len(pairs):
@@ -133,6 +162,9 @@ def _unmatched(spec: Spec, rows: list[Row]) -> Iterator[str]:
     unmet = [t.metric for t in spec.targets if not any(matches(t, row) for row in rows)]
     known = dict.fromkeys(row.metric for row in rows)
     for metric in dict.fromkeys([*named, *unmet]):
+        if metric in ("success_rate", "optimal_rate") and "success_rate" not in known:
+            yield f"{_NEVER_SAID.format(metric)}."
+            continue
         try:
             checks.one_of("metric", metric, known)
         except RelRLError as error:

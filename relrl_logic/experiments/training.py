@@ -129,7 +129,7 @@ class _Trainer:
         self.record.seconds += time.process_time() - self._clock
 
     def _after_episode(self, report: EpisodeReport) -> None:
-        steps, total, terminated = report
+        steps, total, terminated, *_ = report
         self.record.log.append((int(steps), float(total), bool(terminated)))
         if self._checkpoint_is_due():
             self.record.seconds += time.process_time() - self._clock

@@ -75,6 +75,7 @@ class BlocksWorld(PrologWorld):
             step_cost=checks.number("step_cost", step_cost),
             slip=checks.number("slip", slip, 0, 1, ends="[)"),
         )
+        self._deterministic = not slip
 
     def _time_limit(self) -> int | None:
         if self._extra_steps is None:

@@ -11,6 +11,7 @@ from relrl_logic.errors import RelRLError
 from relrl_logic.logic.terms import Atom, State, atom_text, plain, show
 from relrl_logic.worlds.limits import gymnasium_limit
 from relrl_logic.worlds.protocol import RelationalEnv
+from relrl_logic.worlds.spaces import allows, as_member
 
 Actions = Sequence[Atom | str] | Mapping[Any, Any]
 
@@ -46,9 +47,9 @@ def _action_table(actions: Actions | None, space: gymnasium.Space[Any]) -> dict[
         atom_text(atom)
         if atom in table:
             raise RelRLError(f"the action {show(atom)} is named twice")
-        if not space.contains(native):
+        table[atom] = as_member(space, native)
+        if not space.contains(table[atom]):
             raise RelRLError(f"{show(atom)} stands for {native!r}, which is not in {space}")
-        table[atom] = native
     return table
 
 
@@ -80,6 +81,8 @@ class GymWorld(RelationalEnv):
         self._atoms = atoms
         self._native = _action_table(actions, self.env.action_space)
         self._masked = checks.flag("masked", masked)
+        if not (success is None or callable(success)):
+            raise RelRLError(f"success must be a function of reward and terminated: {success!r}")
         self._success = success
         self._offered: list[Atom] | None = None
 
@@ -116,12 +119,7 @@ class GymWorld(RelationalEnv):
         self.env.close()
 
     def _observed(self, observation: Any, info: dict[str, Any]) -> State:
-        self._offered = list(self._native)
-        if self._masked:
-            if "action_mask" not in info:
-                raise RelRLError('masked=True needs an environment that gives info["action_mask"]')
-            mask = info["action_mask"]
-            self._offered = [atom for atom, native in self._native.items() if mask[native]]
+        self._offered = self._unmasked(info) if self._masked else list(self._native)
         found = self._atoms(observation)
         if not isinstance(found, Iterable):
             raise RelRLError(f"the atoms function must return atoms, not {reprlib.repr(found)}")
@@ -129,3 +127,12 @@ class GymWorld(RelationalEnv):
         for atom in atoms:
             atom_text(atom)
         return frozenset(map(plain, atoms))
+
+    def _unmasked(self, info: dict[str, Any]) -> list[Atom]:
+        if "action_mask" not in info:
+            raise RelRLError('masked=True needs an environment that gives info["action_mask"]')
+        space, mask = self.env.action_space, info["action_mask"]
+        try:
+            return [atom for atom, native in self._native.items() if allows(space, mask, native)]
+        except (TypeError, ValueError) as error:
+            raise RelRLError(f"{reprlib.repr(mask)} is no mask for {space}: {error}") from None

@@ -54,6 +54,7 @@ class Logistics(PrologWorld):
             slip=checks.number("slip", slip, 0, 1, ends="[)"),
             **sizes,
         )
+        self._deterministic = not slip
 
     def _time_limit(self) -> int | None:
         return self._limit

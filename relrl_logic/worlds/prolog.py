@@ -21,7 +21,7 @@ from relrl_logic.logic.terms import (
     show,
     to_text,
 )
-from relrl_logic.worlds.protocol import RelationalEnv
+from relrl_logic.worlds.protocol import RelationalEnv, checked_reward
 from relrl_logic.worlds.rendering import facts_text
 
 
@@ -52,7 +52,7 @@ class PrologWorld(RelationalEnv):
         self._load()
 
     def _load(self) -> None:
-        self._module, (states, actions, subtypes, oracle, random) = self._program.load(
+        self._module, (states, actions, subtypes, oracle, random, certain) = self._program.load(
             "world",
             lambda module, text: f"relrl_world:load_world({module},{self._parameters},{text})",
         )
@@ -61,8 +61,14 @@ class PrologWorld(RelationalEnv):
         self.subtypes = tuple((narrow, wide) for narrow, wide in subtypes)
         self._has_oracle = bool(oracle)
         self._draws_while_stepping = bool(random)
+        self._deterministic = bool(certain)
         self._ids = itertools.count()
         self._offered: dict[Atom, None] | None = None
+
+    @property
+    def deterministic(self) -> bool:
+        """Whether the observed state and the action are known to settle the next step."""
+        return self._deterministic
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy has the rules, and needs a `reset`."""
@@ -71,6 +77,7 @@ class PrologWorld(RelationalEnv):
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         self._load()
+        self._deterministic = state["_deterministic"]
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -103,7 +110,8 @@ class PrologWorld(RelationalEnv):
         info = {} if success < 0 else {"is_success": bool(success)}
         self._steps_left -= 1
         truncated = self._steps_left <= 0 and not terminal
-        return self._observed(*view), float(reward), bool(terminal), truncated, info
+        state = self._observed(*view)
+        return state, checked_reward(action, reward), bool(terminal), truncated, info
 
     def optimal_steps(self) -> int | None:
         """The fewest steps from here to the goal, or None if the file does not say."""

@@ -101,9 +101,16 @@ def begin(world: World, seed: int, task: object = None) -> tuple[State, Mapping[
     return as_state(first[0]), first[1] if isinstance(first[1], Mapping) else {}
 
 
+def _is_finite(number: Any) -> bool:
+    try:
+        return math.isfinite(number)
+    except OverflowError:
+        return False
+
+
 def checked_reward(action: Atom, reward: object) -> float:
-    if not (isinstance(reward, Real | np.bool_) and math.isfinite(reward)):
-        shown = "NaN" if reward != reward else repr(reward)
+    if not (isinstance(reward, Real | np.bool_) and _is_finite(reward)):
+        shown = "NaN" if isinstance(reward, Real) and reward != reward else reprlib.repr(reward)
         raise RelRLError(f"the reward for {show(action)} is {shown}, not a finite number")
     return float(reward)
 

@@ -1,5 +1,4 @@
 import time
-from dataclasses import asdict
 from typing import Annotated
 
 import typer
@@ -37,7 +36,8 @@ def command(
     result = running.score(agent, large, _TEST_EPISODES, seed)
     if as_json:
         say_json(
-            {"program": program, "background": background, "seconds": seconds} | asdict(result)
+            {"program": program, "background": background, "seconds": seconds}
+            | running.as_json(result)
         )
     else:
         say(f"\nOn {blocks} blocks:\n{result}")

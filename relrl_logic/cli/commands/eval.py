@@ -1,4 +1,3 @@
-from dataclasses import asdict
 from typing import Annotated
 
 import typer
@@ -30,6 +29,6 @@ def command(
         method=method,
     )
     if as_json:
-        say_json(asdict(result))
+        say_json(running.as_json(result))
     else:
         say(str(result))
