@@ -1,3 +1,5 @@
+import re
+
 import pytest
 import zoo
 from support import swipl
@@ -78,3 +80,116 @@ def test_the_file_is_an_ordinary_one_and_edits_are_safe(tmp_path):
     with pytest.raises(RelRLError, match="not overwritten"):
         Bias.infer(zoo.Lights(), path)
     assert path.read_text().endswith("% mine\n")
+
+
+class Owner(zoo.Toy):
+    """Only the owner is in any fact; the others appear in actions alone."""
+
+    def start(self):
+        self.owner = self.pick("abc")
+
+    def facts(self):
+        return [("owns", self.owner, "key"), ("owns", self.owner, "map")]
+
+    def actions(self):
+        return [("pick", person) for person in "abc"]
+
+    def apply(self, *action):
+        return float(self.is_best(action)), True
+
+    def is_best(self, action):
+        return action[1] == self.owner
+
+
+class Pet(Owner):
+    """The needed test is a conjunction that is true of every person whom a fact mentions."""
+
+    def facts(self):
+        return [("owner", self.owner), ("owns", self.owner, "rex"), ("dog", "rex")]
+
+
+class Buttons(Owner):
+    """Twenty names that no fact mentions."""
+
+    def actions(self):
+        return [("press", f"b{number}") for number in range(20)]
+
+    def is_best(self, action):
+        return action[1] == "b13"
+
+
+class Bids(Owner):
+    """Numbers that no fact mentions."""
+
+    def actions(self):
+        return [("bid", number) for number in self.random.permutation(6).tolist()]
+
+    def is_best(self, action):
+        return action[1] > 3
+
+
+class Sacks(zoo.Auction):
+    """One argument holds a name or a number, which must not hide the numbers in another."""
+
+    def facts(self):
+        return [*super().facts(), ("last_bid", self.pick(["none", 5]))]
+
+
+@pytest.mark.parametrize("world", [Owner(), Pet(), Buttons(), Bids(), Sacks()], ids=type)
+def test_the_needed_test_is_there(world):
+    agent = FittedAgent(Bias.infer(world), seed=20).learn(world, 150)
+    assert zoo.share_of_best_choices(agent, world) >= 0.95
+
+
+def modes(bias):
+    return {mode.text for mode in bias.modes}
+
+
+class Yard(zoo.Toy):
+    """No walk sweeps up all the leaves, and only the last of 40 tasks has a leaf that is dry."""
+
+    def tasks(self):
+        return list(range(40))
+
+    def reset(self, seed=None, options=None):
+        self.task = options["task"]
+        return super().reset(seed)
+
+    def start(self):
+        self.left = 100 if self.task else 0
+
+    def facts(self):
+        leaves = [f"leaf{number}" for number in range(self.left)]
+        wet = [("wet", leaf) for leaf in leaves[self.task == 39 :]]
+        return [*(("in", leaf, "yard") for leaf in leaves), *wet, *[("sunny",)] * (self.task == 39)]
+
+    def actions(self):
+        return [("sweep", f"leaf{self.left - 1}")] if self.left else []
+
+    def apply(self, *_):
+        self.left -= 1
+        return 0, False
+
+
+def test_what_the_walks_never_see_vary_can_still_be_tested():
+    """The first task also offers no action, and is passed over."""
+    assert {"in(_, _)", "in(+X, _)", "wet(+X)", "sunny"} <= {
+        re.sub(r"\b_\w+", "_", text) for text in modes(Bias.infer(Yard()))
+    }
+
+
+def test_a_world_that_never_offers_an_action_is_refused():
+    world = Owner()
+    world.actions = list
+    with pytest.raises(RelRLError, match="offers no action"):
+        Bias.infer(world)
+
+
+def test_large_problems_alone_give_the_rules_that_small_ones_do(tower_bias):
+    large = Bias.infer(BlocksWorld(150, "tower"))
+    assert set(large.background) == set(tower_bias.background)
+    assert {"pending_on(+X, +Y)", "achieved_on(+X, +Y)", "out_of_place(+X)"} <= modes(large)
+
+
+def test_goals_are_declared_for_regression(tower_bias):
+    assert tower_bias.goals == ((("goal_on", 2), ("on", 2), True),)

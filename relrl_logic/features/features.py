@@ -1,16 +1,20 @@
-"""Literals and two-literal conjunctions, kept if they say something new of the sampled states."""
+"""Literals, and the two-literal conjunctions that say something new of the sampled states."""
 
 import itertools
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from relrl_logic.features.background import call
+from relrl_logic.features.excerpts import Sample
 from relrl_logic.features.schema import Schema
 from relrl_logic.features.survey import Rows
 from relrl_logic.logic.bias import Signature
 from relrl_logic.logic.terms import quote
 
 MOST_CONJUNCTIONS = 120
+
+_MOST_PATTERNS = 500
 
 _Truth = frozenset[tuple[Any, ...]]
 """A state's number, and then values of the inputs for which a feature holds there."""
@@ -33,23 +37,54 @@ def _template(name: str, arguments: list[str]) -> str:
     return text.replace("{", "{{").replace("}", "}}").replace("\0", "{").replace("\1", "}")
 
 
+def _patterns(constants: list[list[str]]) -> list[tuple[list[int], dict[int, str]]]:
+    """Which arguments are inputs, up to two or else all, and which one is a constant, if any."""
+    places = range(len(constants))
+    sizes = sorted({0, 1, 2, len(places)})
+    patterns = [
+        (list(inputs), fixed)
+        for size in sizes
+        for inputs in itertools.combinations(places, size)
+        for fixed in [{}, *({p: name} for p in places if p not in inputs for name in constants[p])]
+    ]
+    patterns = sorted(patterns, key=lambda pattern: len(pattern[1]))[:_MOST_PATTERNS]
+    # Of literals that mean the same, the first is the one that conjunctions are built from.
+    return sorted(
+        patterns,
+        key=lambda pattern: [(p not in pattern[0], pattern[1].get(p, "")) for p in places],
+    )
+
+
 class Features:
-    def __init__(self, schema: Schema, extensions: Mapping[Signature, list[Rows]]) -> None:
+    def __init__(
+        self, schema: Schema, extensions: Mapping[Signature, list[Rows]], samples: Sequence[Sample]
+    ) -> None:
         self._schema, self._extensions = schema, extensions
-        self._states = max(map(len, extensions.values()), default=0)
-        self._objects: dict[str, set[tuple[int, Any]]] = {}
+        self._states = len(samples)
+        self._objects: defaultdict[str, set[tuple[int, Any]]] = defaultdict(set)
         for signature, extension in extensions.items():
             for place, kind in enumerate(signature.types):
-                objects = self._objects.setdefault(kind, set())
-                objects.update((n, row[place]) for n, rows in enumerate(extension) for row in rows)
+                self._objects[kind].update(
+                    (n, row[place]) for n, rows in enumerate(extension) for row in rows
+                )
+        # A test is asked about an action's arguments, whether or not any fact mentions them.
+        types = {action.predicate: action.types for action in schema.actions}
+        for number, sample in enumerate(samples):
+            for predicate, place, value in sample.arguments:
+                self._objects[types[predicate][place]].add((number, value))
+        self._universes: dict[str, set[tuple[int, Any]]] = {}
         self._known: set[_Truth] = set()
-        every = [feature for signature in extensions for feature in self._literals(signature)]
-        # The world's own facts stay even if the sample shows no use for them: it is only a sample.
-        self.literals = [
-            feature
-            for feature in every
-            if (self._is_new(feature) or self._is_plain(feature)) and not self._is_trivial(feature)
-        ]
+        self.literals: list[Feature] = []
+        self.spare: list[Feature] = []
+        """Literals that the sample shows no use for. They stay, because it is only a sample."""
+        for signature in extensions:
+            for feature, dispensable in self._literals(signature):
+                if (self._is_new(feature) or self._is_plain(feature)) and not self._is_trivial(
+                    feature
+                ):
+                    self.literals.append(feature)
+                elif not dispensable:
+                    self.spare.append(feature)
         fresh = (f for f in self._conjunctions() if self._is_new(f) and not self._is_trivial(f))
         self.conjunctions = list(itertools.islice(fresh, MOST_CONJUNCTIONS))
 
@@ -66,8 +101,10 @@ class Features:
         return True
 
     def _everything(self, kind: str) -> set[tuple[int, Any]]:
-        related = [o for k, o in self._objects.items() if self._schema.compatible(k, kind)]
-        return set().union(*related)
+        if kind not in self._universes:
+            related = [o for k, o in self._objects.items() if self._schema.compatible(k, kind)]
+            self._universes[kind] = set().union(*related)
+        return self._universes[kind]
 
     def _is_trivial(self, feature: Feature) -> bool:
         if not feature.types:
@@ -78,24 +115,18 @@ class Features:
             and feature.truth >= self._everything(feature.types[0])
         )
 
-    def _literals(self, signature: Signature) -> Iterator[Feature]:
-        """Each argument is an input, is left open, or is a constant."""
-        options = [
-            ["+", "_", *(("=", name) for name in self._schema.constants.get(kind, ()))]
-            for kind in signature.types
-        ]
-        for pattern in itertools.islice(itertools.product(*options), 500):
-            inputs = [place for place, option in enumerate(pattern) if option == "+"]
-            fixed = {place: option[1] for place, option in enumerate(pattern) if option[0] == "="}
-            if len(fixed) > 1 or 2 < len(inputs) < len(pattern):
-                continue
+    def _literals(self, signature: Signature) -> Iterator[tuple[Feature, bool]]:
+        """Each literal, and whether the sample alone may decide that it is of no use."""
+        size = len(signature.types)
+        constants = [self._schema.constants.get(kind, []) for kind in signature.types]
+        for inputs, fixed in _patterns(constants):
             arguments = [
                 f"\0{inputs.index(place)}"
                 if place in inputs
                 else quote(fixed[place])
                 if place in fixed
                 else "_"
-                for place in range(len(pattern))
+                for place in range(size)
             ]
             truth = frozenset(
                 (number, *(row[place] for place in inputs))
@@ -104,7 +135,20 @@ class Features:
                 if all(row[place] == name for place, name in fixed.items())
             )
             types = tuple(signature.types[place] for place in inputs)
-            yield Feature(_template(signature.name, arguments), types, truth, (signature,))
+            unseen = any(
+                name not in self._schema.values.get(("state", signature.predicate, place), ())
+                for place, name in fixed.items()
+            )
+            feature = Feature(_template(signature.name, arguments), types, truth, (signature,))
+            yield feature, unseen or self._repeats_a_type(signature)
+
+    def _repeats_a_type(self, signature: Signature) -> bool:
+        """No argument has a wider type, so a variable that fits this test always passes it."""
+        if signature not in self._schema.type_facts:
+            return False
+        (own,) = signature.types
+        others = {kind for s in self._schema.states + self._schema.actions for kind in s.types}
+        return not any(self._schema.within(own, kind) for kind in others - {own})
 
     def _conjunctions(self) -> Iterator[Feature]:
         """A link from an input to another object, and something about that object."""

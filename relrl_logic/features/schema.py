@@ -17,7 +17,8 @@ from relrl_logic.logic.terms import Predicate, predicate_of, quote
 GOAL_PREFIX = "goal_"
 NUMBER = "number"
 
-_MOST_CONSTANTS = 12
+_MOST_GUESSED_CONSTANTS = 12
+_MOST_CONSTANTS = 100
 
 _Place = tuple[str, Predicate, int]
 """An argument of a "state" or an "action" predicate."""
@@ -31,6 +32,10 @@ class Schema:
     constants: dict[str, list[str]]
     numeric: set[str]
     """The types whose values are all numbers."""
+    values: dict[_Place, set[Any]]
+    """What each argument was ever seen to hold."""
+    type_facts: set[Signature]
+    """State predicates that only repeat what the signature says of every object of a type."""
     unusable: list[Signature]
     """State predicates with the name of one that is built into Prolog."""
 
@@ -40,6 +45,13 @@ class Schema:
 
     def compatible(self, first: str, second: str) -> bool:
         return self.within(first, second) or self.within(second, first)
+
+    def holds_numbers(self, role: str, signature: Signature, place: int) -> bool:
+        """An argument may hold only numbers though others of its type hold names too."""
+        seen = self.values.get((role, signature.predicate, place))
+        return signature.types[place] in self.numeric or (
+            seen is not None and all(isinstance(value, Real) for value in seen)
+        )
 
     def goals(self) -> Iterator[tuple[Signature, Signature, bool]]:
         """Each goal predicate, the predicate that it is about, and whether that should hold."""
@@ -64,28 +76,44 @@ def schema_of(world: Any, survey: Survey) -> Schema:
     seen = {(role, predicate_of(atom)) for role, _, atom in _atoms(survey)}
     kinds = {kind for signature in declared.values() for kind in signature.types}
     subtypes: list[tuple[str, str]] = []
-    if seen <= declared.keys() and kinds - {"object"}:
+    typed = seen <= declared.keys() and bool(kinds - {"object"})
+    if typed:
         subtypes = list(getattr(world, "subtypes", ()))
         tops = (kinds | {wide for _, wide in subtypes}) - {narrow for narrow, _ in subtypes}
         subtypes += [(top, "object") for top in sorted(tops - {"object"}) if "object" in kinds]
     else:
         declared = _inferred_signatures(survey, sorted(seen | declared.keys()))
+    by_place: dict[_Place, set[Any]] = {}
+    for role, walks in (("state", survey.atoms), ("action", survey.offers)):
+        for atom in set().union(*walks):
+            for index, value in enumerate(atom[1:]):
+                by_place.setdefault((role, predicate_of(atom), index), set()).add(value)
     values: dict[str, set[Any]] = {}
-    for role, _, atom in _atoms(survey):
-        for kind, value in zip(declared[role, predicate_of(atom)].types, atom[1:], strict=True):
-            values.setdefault(kind, set()).add(value)
+    for (role, predicate, index), own in by_place.items():
+        values.setdefault(declared[role, predicate].types[index], set()).update(own)
     states = [signature for (role, _), signature in declared.items() if role == "state"]
     unusable = [
         s for s in states if engine.ask(f"relrl_bias:reserved({quote(s.name)},{len(s.types)})")
     ]
-    named = set(world.constants) if hasattr(world, "constants") else _attribute_values(survey)
-    constants = {kind: sorted(named & own) for kind, own in sorted(values.items())}
+    given = hasattr(world, "constants")
+    named = set(world.constants) if given else _attribute_values(survey, by_place)
+    in_states = {kind for signature in states for kind in signature.types}
+    # Where no fact speaks of a type's objects, their names are all that a test can go by.
+    constants = {
+        kind: sorted(named & own)
+        for kind, own in sorted(values.items())
+        if 0
+        < len(named & own)
+        <= (_MOST_CONSTANTS if given or kind not in in_states else _MOST_GUESSED_CONSTANTS)
+    }
     return Schema(
         [signature for signature in states if signature not in unusable],
         [signature for (role, _), signature in declared.items() if role == "action"],
         subtypes,
-        {kind: names for kind, names in constants.items() if 0 < len(names) <= _MOST_CONSTANTS},
+        constants,
         {kind for kind, own in values.items() if all(isinstance(value, Real) for value in own)},
+        by_place,
+        {s for s in states if typed and s.types in ((s.name,), (s.name.removeprefix("type_"),))},
         unusable,
     )
 
@@ -143,13 +171,10 @@ def _type_name(
     return name
 
 
-def _attribute_values(survey: Survey) -> set[str]:
+def _attribute_values(survey: Survey, values: dict[_Place, set[Any]]) -> set[str]:
     """Names such as `red` or `floor`: things are said to have them, but nothing is said of them."""
-    names: set[str] = set()
-    subjects: set[Any] = set()
-    registers = {p for p, rows in survey.facts.items() if p[1] == 1 and is_single(rows)}
-    for role, _, atom in _atoms(survey):
-        names.update(value for value in atom[1:] if isinstance(value, str))
-        if role == "state" and predicate_of(atom) not in registers:
-            subjects.update(atom[1:2])
-    return names - subjects
+    names = {value for own in values.values() for value in own if isinstance(value, str)}
+    for predicate, rows in survey.facts.items():
+        if predicate[1] > 1 or (predicate[1] == 1 and not is_single(rows)):
+            names -= values["state", predicate, 0]
+    return names

@@ -1,14 +1,15 @@
 """Random walks in a world, and what they show of its predicates."""
 
-import contextlib
+import functools
 from collections import Counter
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Iterable, Sequence
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 import numpy as np
 
+from relrl_logic.errors import RelRLError
+from relrl_logic.features.excerpts import Sample, excerpt
 from relrl_logic.logic.terms import Atom, Predicate, State, atom_text, predicate_of
 from relrl_logic.worlds.protocol import (
     Episode,
@@ -22,11 +23,29 @@ from relrl_logic.worlds.protocol import (
 WALKS = 60
 WALK_STEPS = 80
 
+_SMALL_TASKS = 30
+_LARGER_TASKS = 8
 _STATES_PER_WALK = 6
-_MOST_TASKS = 30
+_FACTS_PER_WALK = 20_000
+_ACTIONS_OF_A_KIND = 500
+
+# Work is counted in facts met, so that the bias does not depend on a clock.
+_WORK = 30_000_000
+_WORK_PER_WALK = 1_000_000
+_ACTION_WORK = 50
+_RESET_WORK = 150
 
 Rows = set[tuple[Any, ...]]
 """The arguments of a predicate's facts in one state."""
+
+
+class _Glimpsed:
+    """A world that lists only some of its actions, if it can: there may be millions."""
+
+    def __init__(self, world: Any) -> None:
+        self.reset, self.step, self.actions = world.reset, world.step, world.actions
+        if hasattr(world, "some_actions"):
+            self.actions = functools.partial(world.some_actions, _ACTIONS_OF_A_KIND)
 
 
 class Survey:
@@ -34,32 +53,46 @@ class Survey:
         check_is_world(world)
         self.states: list[State] = []
         """A few from each walk."""
+        self.samples: list[Sample] = []
+        """The same with their offers, but only a part of each large one."""
         self.atoms: list[set[Atom]] = []
         """For each walk, every fact in it."""
         self.offers: list[set[Atom]] = []
         self.changing: set[Predicate] = set()
-        tasks = tasks_of(world)[:_MOST_TASKS] or [None]
-        random = np.random.default_rng([seed, 2])
-        for number in range(WALKS):
-            # Mostly small tasks, where a random walk achieves some goals.
-            task = tasks[int(len(tasks) * (number / WALKS) ** 2)]
-            with contextlib.suppress(NoActionAtStart):
-                self._walk(Episode(world, episode_seed(seed, number), WALK_STEPS, task), random)
+        self._sampled: set[Predicate] = set()
+        self._random = np.random.default_rng([seed, 2])
+        glimpsed, work = _Glimpsed(world), 0
+        for number, (task, steps) in enumerate(_itinerary(tasks_of(world) or [None])):
+            try:
+                work += self._walk(Episode(glimpsed, episode_seed(seed, number), steps, task))
+            except NoActionAtStart:
+                continue
+            if work > _WORK:
+                break
+        if not self.states:
+            raise RelRLError("no bias can be inferred: the world offers no action at any start")
+        self.facts = extensions(self.states)
+        """Each predicate's rows in each of `states`."""
 
-    def _walk(self, episode: Episode, random: np.random.Generator) -> None:
-        visited = {episode.state: None}
+    def _walk(self, episode: Episode) -> int:
+        """Returns the work done."""
+        visited: dict[State, Sequence[Atom]] = {episode.state: episode.actions}
         offers: set[Atom] = set()
         taken: Counter[object] = Counter()
-        while not episode.over:
+        work = 0
+        while not episode.over and work < _WORK_PER_WALK:
             state, actions = episode.state, episode.actions
             for action in actions:
                 atom_text(action)
             offers.update(actions)
             # Untried moves and rare kinds of action come first, to reach rare facts.
             use = [1000 * taken[state, action] + taken[action[0]] ** 0.5 for action in actions]
-            action = actions[int(np.argmin(use + 3 * random.random(len(actions))))]
+            action = actions[int(np.argmin(use + 3 * self._random.random(len(actions))))]
             taken.update([(state, action), action[0]])
-            visited[episode.step(action).next_state] = None
+            step = episode.step(action)
+            visited.setdefault(step.next_state, step.next_actions)
+            work += len(state) + _ACTION_WORK * len(actions)
+        offers.update(episode.actions)
         states = list(visited)
         atoms = set().union(*states)
         for atom in atoms:
@@ -67,18 +100,44 @@ class Survey:
         self.changing.update(map(predicate_of, atoms - frozenset.intersection(*states)))
         self.atoms.append(atoms)
         self.offers.append(offers)
-        picks = np.linspace(0, len(states) - 1, _STATES_PER_WALK).round().astype(int)
-        self.states += [states[pick] for pick in np.unique(picks)]
+        for state in self._chosen(states, set(map(predicate_of, atoms))):
+            self.states.append(state)
+            self.samples.append(excerpt(state, visited[state], self._random))
+        return work + _RESET_WORK * len(states[0])
 
-    @cached_property
-    def facts(self) -> dict[Predicate, list[Rows]]:
-        """Each predicate's rows in each of `states`."""
-        predicates = sorted({predicate_of(atom) for atoms in self.atoms for atom in atoms})
-        table: dict[Predicate, list[Rows]] = {p: [set() for _ in self.states] for p in predicates}
-        for number, state in enumerate(self.states):
-            for atom in state:
-                table[predicate_of(atom)][number].add(atom[1:])
-        return table
+    def _chosen(self, states: list[State], predicates: set[Predicate]) -> list[State]:
+        """Some at even intervals, and one for each predicate that no sample has shown yet."""
+        count = min(_STATES_PER_WALK, 1 + _FACTS_PER_WALK // (len(states[0]) + 1))
+        picks = np.linspace(len(states) - 1, 0, count).round().astype(int)
+        chosen = [states[pick] for pick in np.unique(picks)]
+        for state in chosen:
+            self._sampled.update(map(predicate_of, state))
+        for state in states:
+            if predicates <= self._sampled:
+                break
+            if new := set(map(predicate_of, state)) - self._sampled:
+                self._sampled |= new
+                chosen.append(state)
+        return chosen
+
+
+def _itinerary(tasks: list[Any]) -> list[tuple[Any, int]]:
+    """Mostly small tasks, where a random walk achieves some goals, and a look at larger ones."""
+    small, larger = tasks[:_SMALL_TASKS], tasks[_SMALL_TASKS:]
+    walks = [(small[int(len(small) * (n / WALKS) ** 2)], WALK_STEPS) for n in range(WALKS)]
+    stride = len(larger) // _LARGER_TASKS + 1
+    return walks + [(task, _STATES_PER_WALK) for task in larger[::-stride][::-1]]
+
+
+def extensions(states: Sequence[State]) -> dict[Predicate, list[Rows]]:
+    table: dict[Predicate, list[Rows]] = {}
+    for number, state in enumerate(states):
+        for atom in state:
+            predicate = predicate_of(atom)
+            if predicate not in table:
+                table[predicate] = [set() for _ in states]
+            table[predicate][number].add(atom[1:])
+    return dict(sorted(table.items()))
 
 
 def is_single(extension: Iterable[Rows]) -> bool:

@@ -1,13 +1,14 @@
 """The text of an inferred bias."""
 
 from collections.abc import Iterator
+from numbers import Real
 from typing import Any
 
 from relrl_logic.errors import RelRLError
 from relrl_logic.features.background import Background, call, declaration, variable_names
 from relrl_logic.features.features import Feature, Features
 from relrl_logic.features.schema import GOAL_PREFIX, Schema, schema_of
-from relrl_logic.features.survey import Rows, Survey, is_functional, is_single
+from relrl_logic.features.survey import Rows, Survey, extensions, is_functional, is_single
 from relrl_logic.logic.bias import Bias, Signature
 from relrl_logic.logic.packs import solutions
 from relrl_logic.logic.query import Head, Test, variable
@@ -52,7 +53,9 @@ class _Writer:
         self._background = Background(self._schema, survey)
         nothing: list[Rows] = [set() for _ in survey.states]
         self._own = {s: survey.facts.get(s.predicate, nothing) for s in self._schema.states}
-        self._features = Features(self._schema, self._own | self._derived_extensions())
+        sampled = extensions([sample.facts for sample in survey.samples])
+        own = {s: sampled.get(s.predicate, nothing) for s in self._schema.states}
+        self._features = Features(self._schema, own | self._derived_extensions(), survey.samples)
 
     def _derived_extensions(self) -> dict[Signature, list[Rows]]:
         theory = Theory(Bias.from_text(self._definitions()))
@@ -61,15 +64,15 @@ class _Writer:
             Example.of(
                 (theory.store(frozenset(a for a in s if (a[0], len(a) - 1) in declared)),), ("s",)
             )
-            for s in self._survey.states
+            for s, _ in self._survey.samples
         ]
-        extensions = {}
+        derived = {}
         for signature in self._background.relations:
             wanted = [variable(index) for index in range(len(signature.types))]
             query = [Test(((signature.name, *wanted),))]
             found = solutions(theory, Head("s", ()), query, wanted, examples, _MOST_ROWS)
-            extensions[signature] = [set(rows) for rows in found]
-        return extensions
+            derived[signature] = [set(rows) for rows in found]
+        return derived
 
     def _definitions(self) -> str:
         schema, same = self._schema, quote(self._background.same)
@@ -106,6 +109,10 @@ class _Writer:
             _section("Tests on a related object.", list(map(_marked, features.conjunctions))),
             _section("Tests on distances.", distances),
             _section("Tests on numbers.", list(self._numeric())),
+            _section(
+                "Tests that said nothing new of the sampled states, but may of others.",
+                list(map(_marked, features.spare)),
+            ),
         ]
         return "\n\n".join(filter(None, parts)) + "\n"
 
@@ -164,13 +171,15 @@ class _Writer:
                 yield f"rmode({steps}(+X, _))."
 
     def _numeric(self) -> Iterator[str]:
-        numeric = self._schema.numeric
         for signature in [*self._own, *self._background.measures]:
             counted = signature in self._background.measures
-            for place, kind in enumerate(signature.types):
-                if kind not in numeric and not (counted and place == len(signature.types) - 1):
+            for place in range(len(signature.types)):
+                last = place == len(signature.types) - 1
+                if not (
+                    self._schema.holds_numbers("state", signature, place) or (counted and last)
+                ):
                     continue
-                owned = place > 0 and signature.types[0] not in numeric
+                owned = place > 0 and not self._schema.holds_numbers("state", signature, 0)
                 blanks = ["_"] * len(signature.types)
                 mine, theirs = list(blanks), list(blanks)
                 mine[0] = "+X" if owned else "_"
@@ -181,5 +190,11 @@ class _Writer:
                     yield f"rmode(({own}, {other}, M > N))."
                     if not counted:
                         yield f"rmode(({own}, {other}, M < N))."
-        if numeric:
+        if any(isinstance(value, Real) for own in self._schema.values.values() for value in own):
             yield "rmode(+N < +M)."
+        if any(
+            self._schema.holds_numbers("action", action, place)
+            for action in self._schema.actions
+            for place in range(len(action.types))
+        ):
+            yield "rmode(+N > #)."
