@@ -12,9 +12,10 @@ The notes left on the module are `type`, `subtype`, `mode`, `lookahead`,
 :- use_module(calls, [must_be_known/2]).
 :- use_module(errors).
 :- use_module(modes).
+:- use_module(names, [state_spec/3, state_spellings/3]).
 :- use_module(notes).
 :- use_module(program).
-:- use_module(store, [state_goal/2]).
+:- use_module(store, [spelled_fact/3, state_goal/2]).
 :- use_module(vetting, [vet_goal/2, vet_program/1]).
 
 %!  load_bias(+Module, +Sources, +Trusted:boolean, -Reply) is det.
@@ -26,14 +27,16 @@ load_bias(Module, Sources, Trusted, Reply) :-
 install_bias(Module, Trusted, Items, Summary) :-
     ( Trusted == true -> true ; add_note(Module, guarded, true) ),
     maplist(must_be_allowed, Items),
-    partition(is_declaration, Items, Declarations, Rules),
-    findall(Name/Arity-Place,
-            ( member(item(state(Typed), _, Place), Declarations),
-              located(Place, must_be_typed(state, Typed)),
+    partition(is_declaration, Items, Written, Rules),
+    findall(declared(World, Name/Arity, Place),
+            ( member(item(state(Spec), _, Place), Written),
+              located(Place, ( state_spec(Spec, World, Typed), must_be_typed(state, Typed) )),
               functor(Typed, Name, Arity)
             ),
-            States),
+            Declared),
+    state_spellings(Declared, Items, States),
     install(Module, States, Rules),
+    maplist(respelled_declaration(Module), Written, Declarations),
     findall(Goal-Place,
             ( member(item(Declaration, _, Place), Declarations),
               located(Place, declared_goal(Declaration, Goal))
@@ -60,20 +63,15 @@ declaration(regress/2).
 exported(best_action/2).
 exported(q_value/2).
 
-%!  reserved(+Name, +Arity, -Truth:integer) is det.
-%
-%   Truth is 1 if a state predicate cannot have this name, else 0.
-
 reserved(Name, Arity, Truth) :-
-    ( ( exported(Name/Arity) ; built_in(Name/Arity) ) -> Truth = 1 ; Truth = 0 ).
+    ( relrl_names:taken(Name/Arity) -> Truth = 1 ; Truth = 0 ).
 
 is_declaration(item(Term, _, _)) :-
     functor(Term, Name, Arity),
     declaration(Name/Arity).
 
 must_be_allowed(item(Clause, _, Place)) :-
-    clause_parts(Clause, Head0, Goals, _, _),
-    ( subsumes_term(state(_), Head0), Goals == [] -> Head0 = state(Head) ; Head = Head0 ),
+    clause_parts(Clause, Head, Goals, _, _),
     (   callable(Head)
     ->  functor(Head, Name, Arity),
         (   exported(Name/Arity)
@@ -86,6 +84,30 @@ must_be_allowed(item(Clause, _, Place)) :-
         ;   true
         )
     ;   true
+    ).
+
+respelled_declaration(Module, item(Written, Names, Place), item(Declaration, Names, Place)) :-
+    (   Written = state(Spec)
+    ->  state_spec(Spec, World, Typed),
+        ( World == same -> once(spelled_fact(Module, Typed, Spelled)) ; Spelled = Typed ),
+        Declaration = state(Spelled)
+    ;   Written =.. [Kind|Parts0],
+        memberchk(Kind, [rmode, root, lookahead, regress, type])
+    ->  maplist(respelled_template(Module), Parts0, Parts),
+        Declaration =.. [Kind|Parts]
+    ;   Declaration = Written
+    ).
+
+respelled_template(Module, Written, Template) :-
+    (   subsumes_term(_:_, Written)
+    ->  Written = Prefix:Inner0,
+        respelled_template(Module, Inner0, Inner),
+        Template = Prefix:Inner
+    ;   ( subsumes_term(#(_, _), Written) ; subsumes_term((_, _), Written) )
+    ->  Written =.. [Name|Parts0],
+        maplist(respelled_template(Module), Parts0, Parts),
+        Template =.. [Name|Parts]
+    ;   respelled_goal(Module, Written, Template)
     ).
 
 must_be_typed(Kind, Typed) :-
@@ -175,7 +197,8 @@ declare(regress(Marker, Wanted), Module, _) :-
 
 goal_side(Module, Goal, [Name, Arity], Arguments) :-
     (   state_goal(Module, Goal)
-    ->  Goal =.. [Name|Arguments],
+    ->  spelled_fact(Module, Fact, Goal),
+        Fact =.. [Name|Arguments],
         length(Arguments, Arity)
     ;   callable(Goal)
     ->  functor(Goal, Name, Arity),
@@ -251,12 +274,12 @@ pair_member([Left|_], [Right|_], Left, Right).
 pair_member([_|Lefts], [_|Rights], Left, Right) :-
     pair_member(Lefts, Rights, Left, Right).
 
-summary(Module, [States, Actions, Subtypes, Modes, Constants, Background, Named, Harvested,
-                 Tabled, Goals]) :-
+summary(Module, [States, Actions, Subtypes, Modes, Constants, Background, Named, Tabled,
+                 Goals]) :-
     findall(Goal, note(Module, goal, Goal), Goals),
     findall(1, note(Module, tabled, _), Tabled),
-    findall([Name|Types],
-            ( note(Module, state, Name/Arity),
+    findall([World, Name|Types],
+            ( note(Module, spelling, World/Arity-Name),
               functor(Typed, Name, Arity),
               note(Module, type, Typed),
               ground(Typed),
@@ -272,9 +295,7 @@ summary(Module, [States, Actions, Subtypes, Modes, Constants, Background, Named,
     findall([Name, Arity], note(Module, clause(Name/Arity), _), Predicates),
     list_to_set(Predicates, Background),
     findall(Atom, ( program_part(Module, Atom), atom(Atom) ), Atoms),
-    sort(Atoms, Named),
-    findall(Type, named_type(Module, Type), Types),
-    sort(Types, Harvested).
+    sort(Atoms, Named).
 
 program_part(Module, Part) :-
     (   note(Module, clause(_), item(Term, _, _))
@@ -284,27 +305,3 @@ program_part(Module, Part) :-
     ;   note(Module, lookahead, Term)
     ),
     sub_term(Part, Term).
-
-% Tests may tell the objects of this type apart by their names.
-named_type(Module, Type) :-
-    ( note(Module, mode, _-(Template-_)) ; note(Module, lookahead, (_-Template)-_) ),
-    template_literal(Template, Literal),
-    \+ comparison(Literal),
-    typed_argument(Module, Literal, Argument, Declared),
-    sub_term(Hole, Argument),
-    Hole == (#),
-    ( atom(Declared) -> Type = Declared ; Type = any ).
-named_type(Module, any) :-
-    ( note(Module, mode, _-(_-[_|_])) ; note(Module, lookahead, _-[_|_]) ).
-named_type(Module, any) :-
-    program_part(Module, Part),
-    compound(Part),
-    compound_name_arity(Part, Name, _),
-    reads_names(Name).
-
-reads_names(Name) :-
-    memberchk(Name, [@<, @>, @=<, @>=, compare, sub_atom, sub_string, name, char_type,
-                     min_member, max_member, term_to_atom, upcase_atom, atomic_list_concat]).
-reads_names(Name) :-
-    atom(Name),
-    ( sub_atom(Name, 0, _, _, atom_) ; sub_atom(Name, 0, _, _, string_) ).

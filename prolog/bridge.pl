@@ -15,6 +15,7 @@ answer is text too: `J` and JSON, `B` and bytes, or `E` and an error message.
 :- use_module(clauses, []).
 :- use_module(evaluate, []).
 :- use_module(export, []).
+:- use_module(names, []).
 :- use_module(refine, []).
 :- use_module(world, []).
 

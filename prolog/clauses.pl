@@ -9,6 +9,7 @@
 :- use_module(library(pairs), [pairs_keys_values/3]).
 :- use_module(bias, [signature/3]).
 :- use_module(goals).
+:- use_module(lambdas, [lambdas_first/4]).
 :- use_module(store, [state_goal/2]).
 
 %!  clause_text(+Module, +Head, +Tests, +Types, -Reply) is det.
@@ -23,10 +24,12 @@ clause_text(Module, Head0, Tests, Types, [Text, Shown]) :-
     length(Scope, Size),
     environment(Scope, Environment),
     open_test(Environment, Head0, Head),
-    open_tests(Environment, Tests, Goals0),
+    open_tests(Environment, Tests, Opened),
+    maplist(spelled_goal(Module), Opened, Goals0),
     without_equalities(Module, [], ['$given'(Head)|Goals0], [_|Goals1]),
     reverse(Goals1, Backwards),
-    foldl(without_redundant(Module, Head), Backwards, Goals1, Goals),
+    foldl(without_redundant(Module, Head), Backwards, Goals1, Goals2),
+    lambdas_first(Module, Head, Goals2, Goals),
     pairs_keys_values(Typed, Scope, Types),
     name_variables(Module, Typed, Head-Goals),
     maplist(shown_name, Scope, Shown),
@@ -174,7 +177,7 @@ goal_text('$at'(Offset, Goal), Text) :-
 goal_text(Goal, Text) :-
     compound(Goal),
     compound_name_arguments(Goal, Name, [Left, Right]),
-    current_op(700, xfx, Name),
+    current_op(700, xfx, system:Name),
     !,
     term_text(699, Left, First),
     term_text(699, Right, Second),
@@ -189,7 +192,9 @@ term_text(Priority, Term, Text) :-
     unnamed(Term, Plain, Names, []),
     format(string(Text0), "~W",
            [ Plain,
-             [quoted(true), spacing(next_argument), priority(Priority), variable_names(Names)]
+             [ quoted(true), spacing(next_argument), priority(Priority), variable_names(Names),
+               module(system)
+             ]
            ]),
     (   atom(Term), current_op(_, _, Term), \+ sub_string(Text0, 0, _, _, "(")
     ->  format(string(Text), "(~w)", [Text0])

@@ -42,8 +42,9 @@ now(frame(_, States, _), Id) :-
     memberchk(0-Id, States).
 
 % The runnable form of Goals, in which only variables outside Fixed may be unified away.
-body(Frame, Fixed, Goals, Body) :-
+body(Frame, Fixed, Written, Body) :-
     Frame = frame(Module, States, _),
+    maplist(spelled_goal(Module), Written, Goals),
     maplist(timed(States), Goals, Timed, Timeless),
     maplist(vet_goal(Module), Timeless),
     without_equalities(Module, Fixed, Timed, Fewer),

@@ -2,6 +2,7 @@
           [ environment/2,
             open_test/3,
             open_tests/3,
+            spelled_goal/3,
             without_equalities/4,
             conjunction/2
           ]).
@@ -15,6 +16,8 @@ The evaluator and the exporter both start here, so they agree on what a test mea
 :- use_module(library(lists), [append/2, append/3, nth0/3, reverse/2]).
 :- use_module(library(occurs), [sub_var/2]).
 :- use_module(bias, [equality/4]).
+:- use_module(names, [built_in/1, respelled/4]).
+:- use_module(notes, [note/3]).
 :- use_module(store, [state_goal/2]).
 
 %!  environment(+Bound:list, -Environment) is det.
@@ -51,6 +54,15 @@ opened(Context, Term, Opened) :-
     compound_name_arguments(Term, Name, Arguments),
     maplist(opened(Context), Arguments, Parts),
     compound_name_arguments(Opened, Name, Parts).
+
+%!  spelled_goal(+Module, +Goal0, -Goal) is det.
+%
+%   A saved test may call a state predicate by a name that exported programs
+%   have taken since.
+
+spelled_goal(Module, Goal0, Goal) :-
+    findall(Taken-Name, ( note(Module, shadowing, Taken-Name), \+ built_in(Taken) ), Spellings),
+    respelled(Module, Spellings, Goal0, Goal).
 
 %!  without_equalities(+Module, +Fixed:list, +Goals0, -Goals) is det.
 %

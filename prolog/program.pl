@@ -2,7 +2,9 @@
           [ load_program/5,
             install/3,
             run_directives/1,
-            built_in/1,
+            respelled_goal/3,
+            mapped_clause/4,
+            clause_calls/3,
             defines/2,
             place_of/3,
             needed/3,
@@ -19,13 +21,14 @@ Biases and worlds are both programs over a current state.
 :- use_module(library(apply), [exclude/3, maplist/2, maplist/3, partition/4]).
 :- use_module(library(lists), [append/2, append/3, list_to_set/2, member/2]).
 :- use_module(library(occurs), [sub_term/2]).
-:- use_module(calls, [must_be_known/2]).
+:- use_module(calls, [called/3, must_be_known/2]).
 :- use_module(errors).
+:- use_module(names, [built_in/1, renamed/4, respelled/4]).
 :- use_module(notes).
 :- use_module(reader, [conjuncts/2, read_program/3]).
-:- use_module(store, [carried/4, declare_carrier/3, declare_state/2, state_goal/2]).
+:- use_module(store, [carried/4, declare_carrier/3, declare_state/3, state_goal/2]).
 
-:- meta_predicate load_program(+, +, +, 2, -).
+:- meta_predicate load_program(+, +, +, 2, -), mapped_clause(2, 2, +, -).
 
 %!  load_program(+Module, +Sources, +Operators, :Load, -Reply) is det.
 %
@@ -42,14 +45,14 @@ load_program(Module, Sources, Operators, Load, Reply) :-
           relrl_missing(Path, File:Line),
           Reply = [missing, Path, File, Line]).
 
-%!  install(+Module, +States:list(pair), +Items) is det.
+%!  install(+Module, +States:list, +Items) is det.
 %
 %   Defines the predicates of Items, and the state predicates, given as
-%   Indicator-Place. Directives wait for run_directives/1.
+%   state_spellings/3 gives them. Directives wait for run_directives/1.
 
 install(Module, States, Items) :-
     dynamic([Module:'$store'/2, Module:'$drop'/1]),
-    forall(member(State-Place, States), located(Place, install_state(Module, State))),
+    maplist(install_state(Module), States),
     partition(is_directive, Items, Directives, Clauses),
     forall(member(item((:- Goal), _, Place), Directives),
            located(Place, note_directive(Goal, Place, Module))),
@@ -57,35 +60,78 @@ install(Module, States, Items) :-
     findall(Indicator, note(Module, clause(Indicator), _), Repeated),
     list_to_set(Repeated, Indicators),
     maplist(declare_predicate(Module), Indicators),
+    respell_notes(Module),
     maplist(define_predicate(Module), Indicators),
     forall(note(Module, table, Spec-Place), located(Place, table_predicate(Module, Spec))),
     findall(Body-Place, rule_body(Module, Body, Place), Bodies),
     must_be_known(Module, Bodies).
 
-install_state(Module, Indicator) :-
-    (   note(Module, state, Indicator)
+install_state(Module, state(World, Name, Shadows, Place)) :-
+    World = _/Arity,
+    (   note(Module, spelling, World-Name)
     ->  true
-    ;   must_be_free(Indicator),
-        declare_state(Module, Indicator)
+    ;   ( note(Module, spelling, World-_) ; note(Module, state, Name/Arity) )
+    ->  refuse_at(Place, "~q clashes with an earlier state/1", [Name/Arity])
+    ;   located(Place, claim(Module, Name/Arity)),
+        declare_state(Module, World, Name),
+        ( Shadows == true -> add_note(Module, shadowing, World-Name) ; true )
     ).
 
-must_be_free(Indicator) :-
-    (   built_in(Indicator)
-    ->  refuse("~q is built into Prolog and cannot be redefined: choose another name", [Indicator])
-    ;   Indicator = Name/_,
-        ( sub_atom(Name, 0, _, _, $) ; sub_atom(Name, _, _, 0, @) )
-    ->  refuse("~q: names that start with $ or end with @ are the engine's", [Indicator])
+is_state(Module, Indicator) :-
+    ( note(Module, state, Indicator) ; note(Module, shadowing, Indicator-_) ).
+
+% A program's own definition wins over one that it imported from a library.
+claim(Module, Name/Arity) :-
+    (   built_in(Name/Arity)
+    ->  refuse("~q is built into Prolog and cannot be redefined: choose another name", [Name/Arity])
+    ;   ( sub_atom(Name, 0, _, _, $) ; sub_atom(Name, _, _, 0, @) )
+    ->  refuse("~q: names that start with $ or end with @ are the engine's", [Name/Arity])
+    ;   functor(Head, Name, Arity),
+        '$c_current_predicate'(_, Module:Head),
+        '$get_predicate_attribute'(Module:Head, imported, Library),
+        Library \== system
+    ->  abolish(Module:Name/Arity),
+        add_note(Module, overridden, Name/Arity)
     ;   true
     ).
 
-%!  built_in(+Indicator) is semidet.
+%!  respelled_goal(+Module, +Goal0, -Goal) is det.
 %
-%   A module may shadow the other system predicates, but not these.
+%   Goal0 may call a state predicate by a name that is taken.
 
-built_in(Name/Arity) :-
-    current_predicate(system:Name/Arity),
-    functor(Head, Name, Arity),
-    once(( predicate_property(system:Head, iso) ; Name == (:) )).
+respelled_goal(Module, Goal0, Goal) :-
+    findall(Pair, note(Module, shadowing, Pair), Spellings),
+    respelled(Module, Spellings, Goal0, Goal).
+
+respell_notes(Module) :-
+    \+ note(Module, shadowing, _),
+    !.
+respell_notes(Module) :-
+    findall(Key-item(Clause, Names, Place),
+            ( Key = clause(_),
+              note(Module, Key, item(Written, Names, Place)),
+              mapped_clause(=, respelled_goal(Module), Written, Clause)
+            ),
+            Notes),
+    drop_notes(Module, clause),
+    forall(member(Key-Item, Notes), add_note(Module, Key, Item)),
+    must_show_its_calls(Module).
+
+% A goal that is passed as data has not been respelled, and would call Prolog's predicate.
+must_show_its_calls(Module) :-
+    (   note(Module, clause(_), item(Caller, _, _)),
+        clause_calls(Module, Caller, Unknown),
+        var(Unknown)
+    ->  forall(( note(Module, clause(_), item(Clause, _, Place)),
+                 note(Module, shadowing, Name/Arity-Spelling),
+                 sub_term(Part, Clause),
+                 renamed([Name/Arity-Spelling], 0, Part, _)
+               ),
+               refuse_at(Place, "it is unclear whether ~q is a goal here: give the state \c
+                                 predicate a name of its own, with state(~q as NAME(TYPES))",
+                         [Name/Arity, Name/Arity]))
+    ;   true
+    ).
 
 is_directive(item((:- _), _, _)).
 
@@ -96,8 +142,8 @@ note_directive(Goal, _, _) :-
 note_directive(dynamic(Specs), _, Module) :-
     !,
     indicators(Specs, Indicators),
-    forall(( member(Indicator, Indicators), \+ note(Module, state, Indicator) ),
-           ( must_be_free(Indicator),
+    forall(( member(Indicator, Indicators), \+ is_state(Module, Indicator) ),
+           ( claim(Module, Indicator),
              dynamic(Module:Indicator),
              add_note(Module, dynamic, Indicator)
            )).
@@ -153,6 +199,22 @@ clause_parts(Clause, Head, Goals, Other, Head1-Goals1) :-
     ;   Head = Clause, Goals = [], Goals1 = [], Other = Head1
     ).
 
+%!  mapped_clause(:OnHead, :OnGoal, +Clause0, -Clause) is det.
+
+mapped_clause(OnHead, OnGoal, Clause0, Clause) :-
+    clause_parts(Clause0, Head0, Goals0, Clause, Head-Goals),
+    call(OnHead, Head0, Head),
+    maplist(OnGoal, Goals0, Goals).
+
+%!  clause_calls(+Module, +Clause, -Goal) is nondet.
+%
+%   As called/3, for the body of a clause.
+
+clause_calls(Module, Clause, Goal) :-
+    clause_parts(Clause, _, Bodies, _, _),
+    member(Body, Bodies),
+    called(Module, Body, Goal).
+
 note_clause(Module, item(Clause, Names, Place)) :-
     clause_parts(Clause, Head, _, _, _),
     (   \+ callable(Head)
@@ -160,12 +222,14 @@ note_clause(Module, item(Clause, Names, Place)) :-
     ;   Head = _:_
     ->  refuse_at(Place, "a clause cannot be added to another module", [])
     ;   functor(Head, Name, Arity),
-        (   state_goal(Module, Head)
+        (   ( state_goal(Module, Head) ; note(Module, shadowing, Name/Arity-_) )
         ->  refuse_at(Place, "~q is a state predicate, so it cannot have clauses here",
                       [Name/Arity])
         ;   Head = (_, _)
         ->  refuse_at(Place, "syntax error: a comma stands where a full stop should", [])
-        ;   located(Place, must_be_free(Name/Arity)),
+        ;   Name/Arity == '.'/2
+        ->  refuse_at(Place, "syntax error: a full stop needs a space after it", [])
+        ;   located(Place, claim(Module, Name/Arity)),
             add_note(Module, clause(Name/Arity), item(Clause, Names, Place))
         )
     ).

@@ -1,7 +1,8 @@
 :- module(relrl_store,
-          [ declare_state/2,
+          [ declare_state/3,
             declare_carrier/3,
             state_goal/2,
+            spelled_fact/3,
             carried/4,
             store_state/3,
             drop_state/2,
@@ -22,13 +23,17 @@ variable `relrl_state`.
 :- use_module(library(lists), [append/3, member/2]).
 :- use_module(notes, [add_note/3, note/3]).
 
-%!  declare_state(+Module, +Indicator) is det.
+%!  declare_state(+Module, +Indicator, +Spelling) is det.
+%
+%   Indicator is the world's. Rules call the predicate by the name Spelling.
 
-declare_state(Module, Name/Arity) :-
+declare_state(Module, World/Arity, Name) :-
     declare_carrier(Module, Name/Arity, first),
     add_note(Module, state, Name/Arity),
-    functor(Fact, Name, Arity),
-    carried(Module, Id, Fact, Stored),
+    add_note(Module, spelling, World/Arity-Name),
+    functor(Fact, World, Arity),
+    spelled_fact(Module, Fact, Goal),
+    carried(Module, Id, Goal, Stored),
     functor(Stored, Carrier, Width),
     dynamic(Module:Carrier/Width),
     assertz(Module:('$store'(Fact, Id) :- assertz(Stored))),
@@ -55,6 +60,18 @@ state_goal(Module, Goal) :-
     functor(Goal, Name, Arity),
     note(Module, state, Name/Arity),
     !.
+
+%!  spelled_fact(+Module, ?Fact, ?Goal) is semidet.
+%
+%   Goal asks for the world's Fact. One of the two is given.
+
+spelled_fact(Module, Fact, Goal) :-
+    ( nonvar(Fact) -> Fact =.. [World|Arguments] ; Goal =.. [Name|Arguments] ),
+    length(Arguments, Arity),
+    note(Module, spelling, World/Arity-Name),
+    !,
+    Fact =.. [World|Arguments],
+    Goal =.. [Name|Arguments].
 
 %!  carried(+Module, ?Id, +Goal, -Carried) is det.
 %
@@ -124,7 +141,8 @@ update(Module, Dropped, Added, ok) :-
 replace(Module, Id, Changes, ok) :-
     forall(member(f(Name, Arity, Facts), Changes),
            ( functor(Fact, Name, Arity),
-             carried(Module, Id, Fact, Stored),
+             spelled_fact(Module, Fact, Goal),
+             carried(Module, Id, Goal, Stored),
              retractall(Module:Stored),
              store_state(Module, Id, Facts)
            )).

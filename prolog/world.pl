@@ -10,9 +10,10 @@ The module holds two states at most: the current one, and during a step the one 
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(pairs), [pairs_keys/2]).
 :- use_module(errors).
+:- use_module(names, [state_spec/3, state_spellings/3]).
 :- use_module(notes).
 :- use_module(program).
-:- use_module(store, [drop_state/2, state_goal/2, store_state/3]).
+:- use_module(store, [drop_state/2, spelled_fact/3, store_state/3]).
 
 %!  load_world(+Module, +Parameters:list(pair), +Sources, -Reply) is det.
 
@@ -21,12 +22,14 @@ load_world(Module, Parameters, Sources, Reply) :-
 
 install_world(Module, Given, Items, [Signatures, Actions, Subtypes, Oracle, Random, Certain]) :-
     partition(is_declaration, Items, Declarations, Rules),
-    findall(Name/Arity-Place,
+    findall(declared(World, Indicator, Place),
             ( member(item(state(Spec), _, Place), Declarations),
-              located(Place, indicators(Spec, Indicators)),
-              member(Name/Arity, Indicators)
+              located(Place, ( state_spec(Spec, World, Typed), declared(Typed, Indicators) )),
+              member(Indicator, Indicators)
             ),
-            States),
+            Declared),
+    state_spellings(Declared, Items, States),
+    add_note(Module, higher_order, before/1-[0]),
     set_parameters(Module, Declarations, Given),
     assertz(Module:(before(Goal) :- relrl_world:before(Module, Goal))),
     install(Module, States, Rules),
@@ -39,17 +42,23 @@ install_world(Module, Given, Items, [Signatures, Actions, Subtypes, Oracle, Rand
     truth(draws_while_stepping(Module), Random),
     truth(deterministic(Module), Certain).
 
+% state(as(block, block)) declares as/2, and gives no option.
+declared(Typed, Indicators) :-
+    ( subsumes_term(as(_, _), Typed) -> Indicators = [(as)/2] ; indicators(Typed, Indicators) ).
+
 is_declaration(item(Term, _, _)) :-
     memberchk(Term, [state(_), action(_), subtype(_, _), parameter(_, _)]).
 
 % A declaration such as state(on/2) names no types, and gives none.
 signatures(Kind, Declarations, Signatures) :-
-    Declaration =.. [Kind, Typed],
-    findall(Parts,
+    Declaration =.. [Kind, Spec],
+    findall([Name|Types],
             ( member(item(Declaration, _, _), Declarations),
+              state_spec(Spec, World, Typed),
               callable(Typed),
-              Typed =.. Parts,
-              maplist(atom, Parts)
+              Typed =.. [Own|Types],
+              maplist(atom, Types),
+              ( World = Name/_ -> true ; Name = Own )
             ),
             Signatures).
 
@@ -143,8 +152,8 @@ begin(Module, Id, Seed, View) :-
     seed(Seed),
     b_setval(relrl_state, none),
     refresh_tables(Module),
-    (   ask(Module, start(Facts)), is_list(Facts)
-    ->  maplist(must_be_fact(Module, start/1), Facts),
+    (   ask(Module, start(Written)), is_list(Written)
+    ->  maplist(ground_fact(Module, start/1), Written, Facts),
         drop_notes(Module, offered),
         enter(Module, Id, Facts),
         leave_previous(Module),
@@ -223,25 +232,27 @@ pick([Weight-Outcome|Others], Point, Changes) :-
 apply_changes(Module, Source, Changes, Facts0, Facts) :-
     (   is_list(Changes),
         forall(member(Change, Changes), ( subsumes_term(+_, Change) ; subsumes_term(-_, Change) ))
-    ->  findall(Fact, member(+Fact, Changes), Added),
-        maplist(must_be_fact(Module, Source), Added),
-        forall(member(-Fact, Changes), must_be_state(Module, Source, Fact)),
-        exclude(removed(Changes), Facts0, Kept),
+    ->  findall(Fact, ( member(+New, Changes), ground_fact(Module, Source, New, Fact) ), Added),
+        findall(Fact, ( member(-Old, Changes), fact(Module, Source, Old, Fact) ), Removed),
+        exclude(removed(Removed), Facts0, Kept),
         append(Added, Kept, Facts)
     ;   complain(Module, Source, "an effect is a list of +Fact and -Fact, not ~p", [Changes])
     ).
 
-removed(Changes, Fact) :-
-    \+ \+ memberchk(-Fact, Changes).
+removed(Removed, Fact) :-
+    \+ \+ memberchk(Fact, Removed).
 
-must_be_fact(Module, Source, Fact) :-
-    must_be_state(Module, Source, Fact),
-    must_be_ground(Module, Source, Fact).
+ground_fact(Module, Source, Written, Fact) :-
+    fact(Module, Source, Written, Fact),
+    must_be_ground(Module, Source, Written).
 
-must_be_state(Module, Source, Fact) :-
-    (   state_goal(Module, Fact)
-    ->  true
-    ;   complain(Module, Source, "~q gives ~p, which no state/1 declares", [Source, Fact])
+% A fact may be written under its spelling, or under the world's own name.
+fact(Module, Source, Written, Fact) :-
+    (   callable(Written), spelled_fact(Module, Found, Written)
+    ->  Fact = Found
+    ;   callable(Written), spelled_fact(Module, Written, _)
+    ->  Fact = Written
+    ;   complain(Module, Source, "~q gives ~p, which no state/1 declares", [Source, Written])
     ).
 
 must_be_ground(Module, Source, Term) :-
@@ -253,8 +264,9 @@ must_be_ground(Module, Source, Term) :-
 % Actions is `same` where the offer has not changed, which is usual when all are on offer.
 view(Module, Id, [Facts, Actions]) :-
     (   defines(Module, observe/1)
-    ->  ask_all(Module, Fact, observe(Fact), Seen),
-        maplist(must_be_ground(Module, observe/1), Seen)
+    ->  ask_all(Module, Fact, observe(Fact), Written),
+        maplist(must_be_ground(Module, observe/1), Written),
+        maplist(observed(Module), Written, Seen)
     ;   note(Module, current, Id-Seen)
     ),
     Facts = term(Seen),
@@ -267,6 +279,9 @@ view(Module, Id, [Facts, Actions]) :-
         add_note(Module, offered, Repeated),
         Actions = term(Offered)
     ).
+
+observed(Module, Written, Fact) :-
+    ( spelled_fact(Module, Found, Written) -> Fact = Found ; Fact = Written ).
 
 %!  optimal_steps(+Module, -Steps) is det.
 

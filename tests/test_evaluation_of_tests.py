@@ -111,7 +111,7 @@ def holds(literals, state, binding):
 
 
 JOINT = Bias.from_text(
-    DECLARATIONS + "type(same(T, T)). same(X, X). rmode(same(+X, +Y)). rmode(mark(+-X))."
+    DECLARATIONS + "type(same(T, T)). same(X, X). rmode(same(+X, +Y)). rmode(mark(+-X)). "
     "rmode(edge(+X, +-Y)). rmode(edge(-X, +Y)). rmode(\\+ edge(+X, -Y))."
 )
 

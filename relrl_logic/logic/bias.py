@@ -59,8 +59,10 @@ class Bias:
         self.program = program
         self.trusted = trusted
         states, actions, subtypes, modes, constants, background, *rest = self.load()[1]
-        names, named_types, tabled, goals = rest
-        self.states = tuple(Signature(name, tuple(types)) for name, *types in states)
+        names, tabled, goals = rest
+        self.states = tuple(Signature(name, tuple(types)) for name, _, *types in states)
+        """The state predicates, under the world's own names."""
+        self._spellings = {(name, len(types)): own for name, own, *types in states}
         self.actions = tuple(Signature(name, tuple(types)) for name, *types in actions)
         self.subtypes: tuple[tuple[str, str], ...] = from_json(subtypes)
         self.modes = tuple(
@@ -73,8 +75,6 @@ class Bias:
         self.tabled = bool(tabled)
         self.names: frozenset[str] = frozenset(names)
         """Every atom that the rules and modes mention."""
-        self.named_types: tuple[str, ...] = tuple(named_types)
-        """The types whose objects a test may come to tell apart by name."""
         self.goals = tuple(
             Goal(marker, fact, bool(holds)) for marker, fact, holds in from_json(goals)
         )
@@ -107,6 +107,10 @@ class Bias:
         main, *included = self.program.sources
         longer = Source(main.name, f"{main.text}\n{text}\n", main.includes)
         return type(self)(Program([longer, *included]), trusted=self.trusted)
+
+    def spelling(self, predicate: Predicate) -> str:
+        """The name that tests, rules and exported clauses call a state predicate by."""
+        return str(self._spellings[predicate])
 
     def within(self, narrow: str, wide: str) -> bool:
         """Whether every object of one type is also of another."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from relrl_logic.logic import engine
 from relrl_logic.logic.query import Path, Test, listed
-from relrl_logic.logic.terms import Term, list_text, quote, to_text
+from relrl_logic.logic.terms import Term, list_text, quote, string_text, to_text
 from relrl_logic.logic.theory import Theory
 
 CUT = Test(("!",))
@@ -38,22 +38,32 @@ def write_head(path: Path) -> str:
     return f"{quote(path.head.name)}({', '.join(names)})" if names else quote(path.head.name)
 
 
+def library_of(theory: Theory, name: str, arity: int) -> str:
+    """The module to name when calling a predicate of Prolog's, or "" unless the bias hides it."""
+    return str(theory.ask("relrl_export:qualifier", quote(name), arity))
+
+
+def library_goal(theory: Theory, name: str, *arguments: Term) -> Term:
+    module = library_of(theory, name, len(arguments))
+    return (":", module, (name, *arguments)) if module else (name, *arguments)
+
+
 class Background(NamedTuple):
     """What a standalone program needs of its bias."""
 
     declarations: str
     rules: str
     tabled: bool
-    member: str
-    """How to call the library's member/2, which the bias may have redefined."""
-
-    def call_member(self, item: Term, items: Term) -> Term:
-        goal = ("member", item, items)
-        return goal if self.member == "member" else (":", "lists", goal)
+    """Whether these rules, or those that need them, have tables."""
 
 
-def background_of(theory: Theory, bodies: Sequence[Sequence[Test]]) -> Background:
-    declarations, rules, tabled, overridden = theory.ask(
-        "relrl_export:background_text", list_text(map(listed, bodies))
+def background_of(
+    theory: Theory, bodies: Sequence[Sequence[Test]], sections: Sequence[str] = ()
+) -> Background:
+    """For clauses with these bodies, and for `sections` of Prolog text."""
+    declarations, rules, tabled = theory.ask(
+        "relrl_export:background_text",
+        list_text(map(listed, bodies)),
+        list_text(map(string_text, sections)),
     )
-    return Background(declarations, rules, bool(tabled), "lists:member" if overridden else "member")
+    return Background(declarations, rules, bool(tabled))

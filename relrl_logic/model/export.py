@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from relrl_logic.errors import RelRLError
 from relrl_logic.logic.bias import Bias, Signature
 from relrl_logic.logic.query import Head, Path, variable
-from relrl_logic.logic.terms import Term, indicator, quote
+from relrl_logic.logic.terms import Term, indicator
 from relrl_logic.model.network import Network
 from relrl_logic.trees.clauses import ClauseHead, ProgramText, calling, tree_clauses
 from relrl_logic.trees.tree import Tree
@@ -45,6 +45,18 @@ _SECTIONS = {
 }
 
 
+_AFTERWARDS = """\
+%!  afterwards(:Goal)
+%
+%   Goal holds in the next state, whose facts are asserted as next_fact(Fact).
+
+:- dynamic next_fact/1.
+
+afterwards(Goal) :-
+    findall(Fact, next_fact(Fact), Facts),
+    relrl_in_state(Facts, Goal)."""
+
+
 def _about(name: str, fact: Signature, action: Signature) -> ClauseHead:
     def clause_head(head: Head, value: Any) -> Term:
         arguments, width = list(map(variable, range(len(head.types)))), len(fact.types)
@@ -57,7 +69,7 @@ def check_names(bias: Bias) -> None:
     """A program would mix the clauses of a predicate that both the bias and the model define."""
     own = {(name, modes.count(",") + 1) for name, (modes, _) in _SECTIONS.items()}
     own |= {("next_probability", 3), ("afterwards", 1), ("next_fact", 1)}
-    for predicate in (*bias.background, *(fact.predicate for fact in bias.states)):
+    for predicate in bias.background:
         if predicate in own:
             raise RelRLError(
                 f"{bias.name}: exported models define {indicator(predicate)}: choose another name"
@@ -105,7 +117,7 @@ def add_next_probability(program: ProgramText, network: Network) -> None:
         body = (
             "change_probability(Action, Acts),\n"
             "    effect_probability(Fact, Action, Then),\n"
-            "    ( call(Fact) -> Now = 1 ; Now = 0 ),\n"
+            "    ( relrl_goal(Fact, Goal), call(Goal) -> Now = 1 ; Now = 0 ),\n"
             "    P is Acts * Then + (1 - Acts) * Now"
         )
     program.add(
@@ -116,20 +128,4 @@ def add_next_probability(program: ProgramText, network: Network) -> None:
 
 
 def add_afterwards(program: ProgramText, network: Network) -> None:
-    steps = [
-        f"retractall({quote(fact.name)}({', '.join('_' * len(fact.types))}))".replace("())", ")")
-        for fact in network.theory.bias.states
-    ]
-    fresh = ["abolish_all_tables"] if program.background.tabled else []
-    steps += ["forall(next_fact(Fact), assertz(Fact))", *fresh, "findall(Goal, Goal, Solutions)"]
-    body = [
-        "snapshot(( " + ",\n               ".join(steps) + "\n             ))",
-        *fresh,
-        f"{program.background.member}(Goal, Solutions)",
-    ]
-    program.add_text(
-        "%!  afterwards(:Goal)\n%\n"
-        "%   Goal holds in the next state, whose facts are asserted as next_fact(Fact).\n\n"
-        ":- dynamic next_fact/1.\n\n"
-        "afterwards(Goal) :-\n    " + ",\n    ".join(body) + "."
-    )
+    program.add_text(_AFTERWARDS)

@@ -9,7 +9,8 @@ import numpy as np
 from relrl_logic.logic.query import Head, Path, Test, joined
 from relrl_logic.logic.terms import Atom, predicate_of
 from relrl_logic.logic.theory import Example, StoredState, Theory
-from relrl_logic.logic.writing import CUT, Background, Clause, background_of, named, write_clause
+from relrl_logic.logic.writing import CUT, Clause, library_goal, named, write_clause
+from relrl_logic.policy.decision import Decision
 from relrl_logic.policy.explanation import Explanation, explanation
 from relrl_logic.policy.shortlist import Shortlist
 from relrl_logic.trees.clauses import ProgramText, counted
@@ -51,6 +52,19 @@ class DecisionList:
             return actions.index(self._shortlist.choose(state, actions))
         return int(self.forest.scores(state, actions).argmin())
 
+    def decide(self, state: StoredState, actions: Sequence[Atom]) -> Decision:
+        """What `choose` picks, and by which rule."""
+        if len(actions) > _MANY_ACTIONS:
+            actions = [self._shortlist.choose(state, actions)]
+        positions = self.forest.scores(state, actions)
+        first = int(positions.min())
+        return Decision(
+            actions[int(positions.argmin())], first if first < len(self.rules) else None
+        )
+
+    def rule_texts(self) -> list[str]:
+        return [self._clause(path).text for path in self.paths]
+
     @cached_property
     def _shortlist(self) -> Shortlist:
         heads = [tree.head for tree in self.forest.trees.values()]
@@ -62,21 +76,21 @@ class DecisionList:
         first = int(positions.min())
         if first < len(self.rules):
             path = self.rules[first].path
-            clause = self._clause(path, background_of(self._theory, []))
+            clause = self._clause(path)
         else:
             path = Path(self.forest.trees[predicate_of(ranked[0])].head)
             clause = Clause(_FALLBACK, [])
         example = Example.of((state,), ranked[0])
         return explanation(self._theory, ranked, q.scores(state, ranked), clause, path, example)
 
-    def _clause(self, path: Path, background: Background) -> Clause:
+    def _clause(self, path: Path) -> Clause:
         action, offer = path.head.term, named("Actions")
-        body = [Test((background.call_member(action, offer),)), *path.tests, CUT]
+        body = [Test((library_goal(self._theory, "member", action, offer),)), *path.tests, CUT]
         return write_clause(self._theory, ("best_action", offer, action), body, path.types)
 
     def add_to(self, program: ProgramText) -> None:
         clauses = [
-            f"% {counted(support, 'situation')}\n{self._clause(path, program.background).text}"
+            f"% {counted(support, 'situation')}\n{self._clause(path).text}"
             for path, support in self.rules
         ]
         program.add(

@@ -37,11 +37,11 @@ def add_q_value(program: ProgramText, forest: Forest) -> None:
 
 
 def add_greedy_choice(program: ProgramText) -> None:
+    member, sort = program.library("member", 2), program.library("sort", 4)
     clause = (
         "best_action(Actions, Best) :-\n"
-        f"    findall(Q-Action, ({program.background.member}(Action, Actions), "
-        "q_value(Action, Q)), Scored),\n"
-        "    sort(1, @>=, Scored, [_-Best|_])."
+        f"    findall(Q-Action, ({member}(Action, Actions), q_value(Action, Q)), Scored),\n"
+        f"    {sort}(1, @>=, Scored, [_-Best|_])."
     )
     program.add("best_action(+Actions, -Action)", "The first action with the highest Q.", [clause])
 

@@ -31,13 +31,7 @@ steps_ago(Steps, Goal) :-
     ;   Facts = []
     ),
     ( ground(Goal) -> Ask = once(Goal) ; Ask = Goal ),
-    Patterns = {patterns},
-    snapshot(( forall(lists:member(Any, Patterns), retractall(Any)),
-               forall(( lists:member(Fact, Facts), lists:member(Fact, Patterns) ),
-                      assertz(Fact)),{fresh}
-               findall(Goal, Ask, Answers){stale}
-             )),
-    lists:member(Goal, Answers).
+    relrl_in_state(Facts, Ask).
 
 action_facts(Action, [Fact, {acted}]) :-
     Action =.. [Name|Arguments],
@@ -83,23 +77,14 @@ def program_text(q: QTrees, theory: Theory, header: str) -> str:
         summary = "The Q of each action tried in a leaf. The first clause that holds answers."
         program.add("action_values(-Qs)", summary, ground)
     if history:
-        program.add_text(_steps_ago(q, theory, program.background.tabled))
+        program.add_text(_steps_ago(q))
     return str(program)
 
 
-def _steps_ago(q: QTrees, theory: Theory, tabled: bool) -> str:
-    patterns = [
-        f"{quote(name)}({', '.join('_' * len(types))})" if types else quote(name)
-        for name, types in theory.bias.states
-    ]
-    indent = "\n" + " " * 15
+def _steps_ago(q: QTrees) -> str:
+    prefix = q.history_language.prefix
     return _STEPS_AGO.format(
-        patterns="[" + f",{indent} ".join(patterns) + "]",
-        prefix=q.history_language.prefix,
-        quoted_prefix=quote(q.history_language.prefix),
-        acted=show(q.history_language.acted),
-        fresh=f"{indent}abolish_all_tables," if tabled else "",
-        stale=f",{indent}abolish_all_tables" if tabled else "",
+        prefix=prefix, quoted_prefix=quote(prefix), acted=show(q.history_language.acted)
     )
 
 

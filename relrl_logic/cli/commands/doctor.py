@@ -9,7 +9,7 @@ from relrl_logic.cli.output import complain, say, say_json
 from relrl_logic.errors import RelRLError
 
 _PACKAGES = ("relrl-logic", "pyswip", "numpy", "scipy", "gymnasium")
-_EXTRAS = {"pddl": "plado", "minigrid": "minigrid", "cluster": "distributed"}
+_EXTRAS = {"minigrid": "minigrid", "cluster": "distributed"}
 
 
 def command(as_json: options.AsJson = False) -> None:
