@@ -73,7 +73,6 @@ class PDDLWorld(RelationalEnv):
         self._situation: Situation | None = None
         self._context: State = frozenset()
         self._offered: list[Atom] | None = None
-        self._step_limit = 0
 
     def tasks(self) -> list[str]:
         """The problems' paths, those with fewest objects first."""
@@ -90,11 +89,7 @@ class PDDLWorld(RelationalEnv):
         self._situation = Situation(self._domain, problem)
         self._context = self._goal_and_types(problem)
         self._offered = None
-        self._step_limit = 200 + 4 * len(problem.objects) * (len(problem.goal) + 1)
         return self._state(), {"task": str(task), "is_success": self._situation.at_goal()}
-
-    def step_limit(self) -> int:
-        return self._step_limit
 
     def actions(self) -> list[Atom]:
         if self._offered is None:
@@ -123,6 +118,13 @@ class PDDLWorld(RelationalEnv):
         over = success or situation.is_dead_end()
         info = {"is_success": success}
         return frozenset(added), frozenset(deleted), float(success), over, False, info
+
+    def changes(self, action: Atom) -> tuple[State, State]:
+        """What `advance` would add and delete, in a deterministic domain. Not for learners."""
+        if not self.deterministic:
+            raise RelRLError("in a probabilistic domain an action has no single successor")
+        added, deleted = self._offering(action).changes(action, self.np_random.random)
+        return frozenset(added), frozenset(deleted)
 
     def successor(self, action: Atom) -> State:
         """The state that `step` would return, in a deterministic domain. Not for learners."""
