@@ -55,7 +55,7 @@ def test_copes_with_other_kinds_of_world(small, large, episodes):
 )
 def test_takes_as_many_rules_as_a_world_needs(options, episodes, least):
     agent = FittedAgent(Bias.from_text(zoo.Lake.bias), seed=20).learn(zoo.Lake(**options), episodes)
-    assert evaluate(agent, zoo.Lake(**options), episodes=50).success_rate >= least
+    assert evaluate(agent, zoo.Lake(**options), episodes=50).mean_return >= least
 
 
 def test_acting_in_a_large_world_does_not_depend_on_earlier_states(blocks_bias, tmp_path):

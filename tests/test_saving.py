@@ -56,7 +56,9 @@ def test_an_error_term_cannot_run_a_goal(tmp_path):
 def test_the_tests_in_a_saved_tree_are_sandboxed_too(tmp_path):
     content, _ = read_agent(path := saved(tmp_path, ""))
     unsafe = [[["tell", str(tmp_path / "trace")]], [], [], 1]
-    content["learned"]["guide"]["policy"] = [[["pick", 1], [unsafe], 1]]
+    content["learned"]["tables"]["tests"] = [unsafe]
+    fit = content["learned"]["content"]["_latest"]
+    fit["policy"] = [[{"head": fit["q"][0][0], "tests": [0]}, 1]]
     write_agent(path, content)
     with pytest.raises(RelRLError, match="sandbox"):
         relrl_logic.load(path)

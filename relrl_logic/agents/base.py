@@ -1,19 +1,23 @@
 """What all agents share: the training loop, seeding, and saving."""
 
+import itertools
 import json
+import logging
 import math
 import shutil
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from relrl_logic import checks
+from relrl_logic import checks, serial
 from relrl_logic.agents.saving import write_agent
+from relrl_logic.data.records import Record
 from relrl_logic.data.transitions import Transition
-from relrl_logic.errors import RelRLError
+from relrl_logic.errors import RelRLError, RelRLWarning
 from relrl_logic.features import bias as public
 from relrl_logic.files import StrPath
 from relrl_logic.interrupts import orderly_interrupts, uninterrupted
@@ -29,15 +33,28 @@ from relrl_logic.trees.clauses import counted
 from relrl_logic.trees.drawing import LeafLabel, draw
 from relrl_logic.trees.forest import action_heads, by_predicate
 from relrl_logic.trees.tree import Tree
-from relrl_logic.worlds.protocol import Episode, World, as_actions, check_is_world, episode_seed
+from relrl_logic.worlds.protocol import (
+    Episode,
+    NoActionAtStart,
+    World,
+    as_actions,
+    check_is_world,
+    episode_seed,
+)
 
-MAX_STEPS = 200
+Chooser = Callable[[StoredState, Sequence[Atom]], Atom]
+
+_MOST_EMPTY_STARTS = 1000
+
+_log = logging.getLogger(__name__)
 
 
 class EpisodeReport(NamedTuple):
     steps: int
     total_reward: float
     terminated: bool
+    cut_off: bool = False
+    """Whether our step limit ended it, and not the world."""
 
 
 @dataclass
@@ -47,8 +64,12 @@ class Progress:
     lowest_reward: float | None = None
     highest_reward: float | None = None
     terminations: int = 0
+    cut_off: int = 0
+    """The episodes that our step limit ended."""
+    left_out: list[str] = field(default_factory=list)
+    """The tasks that offered no action at their start."""
 
-    def count(self, step: Transition) -> None:
+    def count(self, step: Transition | Record) -> None:
         self.steps += 1
         self.terminations += step.terminated
         low, high = self.lowest_reward, self.highest_reward
@@ -67,7 +88,7 @@ class Progress:
         return max(abs(self.lowest_reward or 0), abs(self.highest_reward or 0)) or 1.0
 
 
-class Agent(ABC):
+class Agent(ABC, serial.Stateful):
     kind: ClassVar[str]
     """The agent's name in saved files and on the command line."""
 
@@ -90,40 +111,74 @@ class Agent(ABC):
         episodes: int | None = None,
         *,
         steps: int | None = None,
-        max_steps: int = MAX_STEPS,
+        max_steps: int | None = None,
         callback: Callable[[EpisodeReport], object] | None = None,
     ) -> Self:
         """Trains for a number of `episodes` or of `steps`; a second call carries on.
 
-        An episode is cut off after `max_steps`, and `callback` is called after each.
+        An episode is cut off after `max_steps`: by default the world's own limit, or one that
+        follows its size. `callback` is called after each.
         """
         check_is_world(world)
-        checks.whole("max_steps", max_steps, 1)
+        if max_steps is not None:
+            checks.whole("max_steps", max_steps, 1)
         if (episodes is None) == (steps is None):
             raise RelRLError("give learn either episodes= or steps=")
         episodes_left = math.inf if episodes is None else checks.whole("episodes", episodes)
-        steps_left = math.inf if steps is None else checks.whole("steps", steps)
+        last_step = self.progress.steps + (
+            math.inf if steps is None else checks.whole("steps", steps)
+        )
         with orderly_interrupts():
-            while episodes_left > 0 and steps_left > 0:
-                report = self._run_episode(world, int(min(max_steps, steps_left)))
+            while episodes_left > 0 and self.progress.steps < last_step:
+                report = self._run_episode(world, max_steps, last_step - self.progress.steps)
                 episodes_left -= 1
-                steps_left -= report.steps
                 if callback is not None:
                     callback(report)
             self._finish_learning()
         return self
 
-    def _run_episode(self, world: World, max_steps: int) -> EpisodeReport:
-        number = self.progress.episodes
-        random = np.random.default_rng([self.seed, number, 1])
-        task = self._choose_task(world, random)
-        episode = Episode(world, episode_seed(self.seed, number), max_steps, task)
-        state = self._checked(episode.state, episode.actions)
+    def _run_episode(self, world: World, max_steps: int | None, budget: float) -> EpisodeReport:
+        random = np.random.default_rng([self.seed, self.progress.episodes, 1])
+        episode = self._start(world, max_steps, random)
+        limit = episode.steps_left
+        episode.steps_left = int(min(limit, budget))
+        self._checked(episode.state, episode.actions)
         self.progress.episodes += 1
         self._begin_episode(random)
-        steps, total = 0, 0.0
+        report = self._play(episode, lambda state, actions: self._explore(state, actions, random))
+        # The end of the budget is not a limit that anyone should raise.
+        report = report._replace(cut_off=report.cut_off and report.steps == limit)
+        self.progress.cut_off += report.cut_off
+        _log.debug("episode %d: %s", self.progress.episodes, report)
+        self._end_episode(random)
+        return report
+
+    def _start(self, world: World, max_steps: int | None, random: np.random.Generator) -> Episode:
+        """A start that offers no action is left out, and another is drawn."""
+        seed = episode_seed(self.seed, self.progress.episodes)
+        empty: dict[str, NoActionAtStart] = {}
+        for attempts in itertools.count(1):
+            task = self._choose_task(world, random)
+            try:
+                episode = Episode(world, seed, max_steps, task, learning=True)
+                break
+            except NoActionAtStart as error:
+                if attempts == _MOST_EMPTY_STARTS:
+                    raise
+                empty["a start" if error.task is None else str(error.task)] = error
+            self._skip_task()
+            seed = episode_seed(seed, 0)
+        for name, cause in empty.items():
+            if name not in self.progress.left_out:
+                self.progress.left_out.append(name)
+                warnings.warn(f"{cause}; training goes on without it", RelRLWarning, stacklevel=4)
+        return episode
+
+    def _play(self, episode: Episode, choose: Chooser) -> EpisodeReport:
+        """Plays an episode to its end, and records each step."""
+        state, steps, total = self._checked(episode.state, episode.actions), 0, 0.0
         while True:
-            step = episode.step(self._explore(state, episode.actions, random))
+            step = episode.step(choose(state, episode.actions))
             following = self._checked(step.next_state, step.next_actions)
             transition = Transition(
                 state,
@@ -139,8 +194,7 @@ class Agent(ABC):
                 self._record(transition)
             state, steps, total = following, steps + 1, total + step.reward
             if episode.over:
-                self._end_episode(random)
-                return EpisodeReport(steps, total, step.terminated)
+                return EpisodeReport(steps, total, step.terminated, step.cut_off)
 
     def _checked(self, state: State, actions: Sequence[Atom]) -> StoredState:
         by_predicate(actions, self._declared)
@@ -158,6 +212,9 @@ class Agent(ABC):
     def _choose_task(self, world: World, random: np.random.Generator) -> object:
         """One of the world's `tasks()`, or None to leave the choice to the world."""
         return None
+
+    def _skip_task(self) -> None:
+        """The task just chosen cannot be played."""
 
     @abstractmethod
     def _begin_episode(self, random: np.random.Generator) -> None:
@@ -177,15 +234,20 @@ class Agent(ABC):
     def _end_episode(self, random: np.random.Generator) -> None:
         """May be slow, and must leave the agent usable wherever it is interrupted."""
 
-    def _finish_learning(self) -> None:  # noqa: B027
+    def _finish_learning(self) -> None:
         """Runs at the end of `learn`. It must not change what later training does."""
 
     @abstractmethod
     def act(self, state: State, actions: Sequence[Atom]) -> Atom:
         """The greedy action; among equals, the first. Learns nothing."""
 
-    def reset(self) -> None:  # noqa: B027
+    def reset(self) -> None:
         """Starts an episode for `act`. Only an agent with memory has anything to clear."""
+
+    @property
+    def memoryless(self) -> bool:
+        """Whether the same state and offer always give the same choice."""
+        return type(self).reset is Agent.reset
 
     @abstractmethod
     def explain(self, state: State, actions: Sequence[Atom]) -> Explanation:
@@ -225,7 +287,7 @@ class Agent(ABC):
     def _tells_actions_apart(self) -> bool: ...
 
     def diagnosis(self) -> str | None:
-        """Why nothing was learned, or None if something was."""
+        """What is wrong with the result of training, or None if nothing is known to be."""
         progress = self.progress
         if self._tells_actions_apart:
             return None
@@ -238,23 +300,31 @@ class Agent(ABC):
                 if progress.highest_reward
                 else f"no reward was seen in {spent}"
             )
+            if progress.cut_off:
+                seen += f", with {counted(progress.cut_off, 'episode')} cut off"
             return f"{seen}: train on a smaller world, for longer, or with a higher max_steps"
+        return f"no test separates the values after {spent}: train for longer, {self._more_tests()}"
+
+    def _more_tests(self) -> str:
         ignored = ", ".join(map(indicator, sorted(self.theory.ignored)))
-        return (
-            f"no test separates the values after {spent}: train for longer, or add rmodes that "
-            "tell good actions from bad (`relrl check` lists the tests)"
-            + (f". The bias does not declare {ignored}" if ignored else "")
+        return "or add rmodes that tell good actions from bad (`relrl check` lists the tests)" + (
+            f". The bias does not declare {ignored}" if ignored else ""
         )
 
-    def _header(self) -> str:
+    def _sources(self) -> str:
         progress = self.progress
+        return f"in {counted(progress.episodes, 'episode')} ({counted(progress.steps, 'step')})"
+
+    def _header(self) -> str:
         lines = [
-            f"Learned by relrl-logic's {type(self).__name__} in "
-            f"{counted(progress.episodes, 'episode')} ({counted(progress.steps, 'step')}).",
+            f"Learned by relrl-logic's {type(self).__name__} {self._sources()}.",
             "Assert the facts of a state, then ask.",
         ]
-        cause = self.diagnosis()
-        return "\n".join([*lines, f"Nothing was learned: {cause}."] if cause else lines)
+        if cause := self.diagnosis():
+            lines.append(
+                f"{'Beware' if self._tells_actions_apart else 'Nothing was learned'}: {cause}."
+            )
+        return "\n".join(lines)
 
     def save(self, path: StrPath) -> None:
         """Writes the whole agent, atomically. `relrl_logic.load` reads it."""
@@ -276,11 +346,11 @@ class Agent(ABC):
         agent._restore(data["learned"])
         return agent
 
-    @abstractmethod
-    def _learned_to_json(self) -> Any: ...
+    def _learned_to_json(self) -> Any:
+        return serial.dump(self)
 
-    @abstractmethod
-    def _restore(self, data: Any) -> None: ...
+    def _restore(self, data: Any) -> None:
+        serial.restore(self, data, self.theory)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Copies, and agents sent to other processes, get a Prolog module of their own."""

@@ -9,6 +9,7 @@ from relrl_logic.agents.base import Agent
 from relrl_logic.data.transitions import Transition
 from relrl_logic.logic.bias import Bias
 from relrl_logic.policy.decision_list import DecisionList
+from relrl_logic.serial import Kept
 from relrl_logic.training.curriculum import Curriculum
 from relrl_logic.trees.drawing import LeafLabel, value_label
 from relrl_logic.trees.forest import Forest
@@ -17,6 +18,8 @@ from relrl_logic.worlds.protocol import World, tasks_of
 
 
 class DistillingAgent(Agent):
+    _curriculum: Kept[Curriculum]
+
     def __init__(self, bias: Bias, seed: int, gamma: float, **options: Any) -> None:
         super().__init__(bias, seed, gamma, **options)
         self._curriculum = Curriculum()
@@ -34,6 +37,10 @@ class DistillingAgent(Agent):
         tasks = tasks_of(world)
         self._task = self._curriculum.choose(tasks, random) if tasks else None
         return None if self._task is None else tasks[self._task]
+
+    def _skip_task(self) -> None:
+        if self._task is not None:
+            self._curriculum.skip(self._task)
 
     def _finish_task(self, last: Transition) -> None:
         """A task counts as solved if it ends with the best reward seen."""

@@ -1,157 +1,150 @@
-"""Everything that an agent has seen, as a graph of situations and outcomes."""
+"""An agent's log, with the state graph and the tables of tests that are derived from it.
+
+Recording only appends to the log. The graph and the tables catch up when they are asked for, so
+they are never saved, and a new `Experience` on the same log gives them for another language.
+"""
 
 from collections import OrderedDict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from relrl_logic.arrays import Floats, Ints
-from relrl_logic.data.archive import AtomIndex
+from relrl_logic.arrays import Ints
+from relrl_logic.data.graph import END, Located, StateGraph
+from relrl_logic.data.log import Demonstration, Log, LoggedStep
+from relrl_logic.data.records import Choice, Record
 from relrl_logic.data.symmetry import Symmetry
+from relrl_logic.data.transitions import Transition
 from relrl_logic.interrupts import uninterrupted
 from relrl_logic.logic.language import Language
 from relrl_logic.logic.query import Head
 from relrl_logic.logic.table import Table
-from relrl_logic.logic.terms import Atom, predicate_of
+from relrl_logic.logic.terms import Atom, State, predicate_of
 from relrl_logic.logic.theory import Example, StoredState
+from relrl_logic.serial import Kept, Stateful
 
-END = -1
-"""Stands for the next situation after a terminal step."""
+BARRED = -1
+"""Stands for the pair of an action that is passed over for an imposed one."""
 
 _MOST_REMEMBERED = 2000
 
 
-class Situation(NamedTuple):
-    """The first of a set of equivalent states, with one action for each set of equivalent ones."""
+class Experience(Stateful):
+    """Where `imposed` gives an action, the graph has no other: nothing is left to learn there."""
 
-    state: StoredState
-    actions: list[Atom]
-    first_pair: int
+    log: Kept[Log]
 
-    @property
-    def pairs(self) -> range:
-        return range(self.first_pair, self.first_pair + len(self.actions))
+    def __init__(
+        self,
+        language: Language,
+        heads: Sequence[Head],
+        log: Log | None = None,
+        *,
+        merge: bool = True,
+        imposed: Callable[[State, Sequence[Atom]], Atom | None] | None = None,
+    ) -> None:
+        self.theory, self.heads, self.log = language.theory, heads, log or Log()
+        self._symmetry, self._imposed = Symmetry(self.theory.bias, merge=merge), imposed
+        self._recent: OrderedDict[StoredState, tuple[Sequence[Atom], int]] = OrderedDict()
+        self._graph = StateGraph(self._symmetry)
+        self._located: list[Located] = []
+        self._tables = {head.predicate: Table(language, head) for head in heads}
+        self._table_pairs: dict[Table, list[int]] = {table: [] for table in self._tables.values()}
+        self._steps_pooled = self._demonstrations_pooled = self._states_tabled = 0
 
+    def record(self, step: Transition) -> None:
+        before = self._observe(step.state, step.actions)
+        after = self._observe(step.next_state, [] if step.terminated else step.next_actions)
+        self.log.steps.append(
+            LoggedStep(before, step.actions.index(step.action), step.reward, after)
+        )
 
-class Located(NamedTuple):
-    situation: int
-    pairs: list[int]
-    """For each action on offer, the number of its pair of situation and action."""
+    def add_records(self, records: Sequence[Record]) -> list[Record]:
+        """Logs checked records, and returns those that could be used.
 
+        A record need not say what its next state offers, if the log shows that elsewhere.
+        """
+        log, store = self.log, self.theory.store
+        befores = [log.observe(store(r.state).facts, r.actions) for r in records]
+        left_from = {record.state: number for record, number in zip(records, befores, strict=True)}
+        alike: dict[int, int] = {}
+        used = []
+        for record, before in zip(records, befores, strict=True):
+            facts, renamed = store(record.next_state).facts, False
+            if record.terminated or record.next_actions is not None:
+                after = log.observe(facts, [] if record.terminated else record.next_actions or [])
+            elif (after := left_from.get(record.next_state, -1)) < 0:
+                alike = alike or self._by_state_alone()
+                after, renamed = alike.get(self._symmetry.keys(facts, [])[0], -1), True
+            if after >= 0:
+                action = record.actions.index(record.action)
+                log.steps.append(LoggedStep(before, action, record.reward, after, renamed))
+                used.append(record)
+        return used
 
-@dataclass(slots=True)
-class Outcome:
-    count: int = 0
-    reward: float = 0.0
-    squares: float = 0.0
-    """Of the rewards about their mean."""
+    def _by_state_alone(self) -> dict[int, int]:
+        """An observation for each key that a state has without its offer."""
+        states = self.graph.states
+        examples = {at.state: number for number, at in enumerate(self._located) if at.pairs}
+        return {self._symmetry.keys(states[s].state.facts, [])[0]: n for s, n in examples.items()}
 
-    def add(self, reward: float) -> None:
-        self.count += 1
-        gap = reward - self.reward
-        self.reward += gap / self.count
-        self.squares += gap * (reward - self.reward)
-
-
-class Edges(NamedTuple):
-    """The outcomes as arrays: pair `pair` led `count` times to situation `target`."""
-
-    pair: Ints
-    target: Ints
-    times: Floats
-    reward: Floats
-    squares: Floats
-
-
-class Experience:
-    def __init__(self, language: Language, heads: Sequence[Head], *, merge: bool = True) -> None:
-        self._symmetry = Symmetry(language.theory.bias, merge=merge)
-        self.theory = language.theory
-        self.tables = {head.predicate: Table(language, head) for head in heads}
-        self._table_pairs: dict[Table, list[int]] = {table: [] for table in self.tables.values()}
-        self.situations: list[Situation] = []
-        self.tries: list[int] = []
-        """How often each pair was tried."""
-        self.outcomes: dict[int, dict[int, Outcome]] = {}
-        self._known: dict[int, tuple[int, dict[int, int]]] = {}
-        self._recent: OrderedDict[StoredState, tuple[Sequence[Atom], Located]] = OrderedDict()
+    def add_choices(self, choices: Sequence[Choice]) -> None:
+        for state, actions, action in choices:
+            number = self.log.observe(self.theory.store(state).facts, actions)
+            self.log.demonstrations.append(Demonstration(number, actions.index(action)))
 
     def locate(self, state: StoredState, actions: Sequence[Atom]) -> Located:
-        """Finds the situation, and adds it if it is new."""
+        """Logs the observation, and finds it in the graph."""
+        number = self._observe(state, actions)
+        self._catch_up()
+        return self._located[number]
+
+    def _observe(self, state: StoredState, actions: Sequence[Atom]) -> int:
         recent = self._recent.get(state)
-        if recent is not None and recent[0] == actions:
-            return recent[1]
-        key, action_keys = self._symmetry.keys(state.facts, actions)
-        with uninterrupted:
-            if key not in self._known:
-                self._add(key, state, actions, action_keys)
-            number, pairs = self._known[key]
-            located = Located(number, [pairs[action_key] for action_key in action_keys])
-            self._recent[state] = actions, located
+        if recent is None or recent[0] != actions:
+            recent = self._recent[state] = actions, self.log.observe(state.facts, actions)
             if len(self._recent) > _MOST_REMEMBERED:
                 self._recent.popitem(last=False)
-        return located
+        return recent[1]
 
-    def _add(self, key: int, state: StoredState, actions: Sequence[Atom], keys: list[int]) -> None:
-        situation = Situation(state, [], len(self.tries))
-        pairs: dict[int, int] = {}
-        frame = (state,)
-        for action, action_key in zip(actions, keys, strict=True):
-            if action_key not in pairs:
-                pairs[action_key] = len(self.tries)
-                table = self.tables[predicate_of(action)]
-                table.add(Example.of(frame, action))
-                self._table_pairs[table].append(len(self.tries))
-                situation.actions.append(action)
-                self.tries.append(0)
-        self._known[key] = len(self.situations), pairs
-        self.situations.append(situation)
+    @property
+    def graph(self) -> StateGraph:
+        self._catch_up()
+        return self._graph
 
-    def record(self, pair: int, reward: float, target: int) -> None:
-        self.tries[pair] += 1
-        self.outcomes.setdefault(pair, {}).setdefault(target, Outcome()).add(reward)
+    def _catch_up(self) -> None:
+        log, graph, located = self.log, self._graph, self._located
+        while len(located) < log.observation_count:
+            with uninterrupted:
+                located.append(self._placed(*log.observation(len(located))))
+        with uninterrupted:
+            for before, action, reward, after, _ in log.steps[self._steps_pooled :]:
+                if (pair := located[before].pairs[action]) != BARRED:
+                    graph.record(pair, reward, located[after].state)
+            for number, action in log.demonstrations[self._demonstrations_pooled :]:
+                if (pair := located[number].pairs[action]) != BARRED:
+                    graph.demonstrated[pair] += 1
+            self._steps_pooled = len(log.steps)
+            self._demonstrations_pooled = len(log.demonstrations)
 
-    def table_pairs(self) -> Iterator[tuple[Table, Ints]]:
-        """Each table, with the pair that each of its rows is."""
+    def _placed(self, state: State, actions: list[Atom]) -> Located:
+        if not actions:
+            return Located(END, [])
+        imposed = self._imposed and self._imposed(state, actions)
+        if imposed is None:
+            return self._graph.locate(self.theory.store(state), actions)
+        number, (pair,) = self._graph.locate(self.theory.store(state), [imposed])
+        return Located(number, [pair if action == imposed else BARRED for action in actions])
+
+    def tables(self) -> Iterator[tuple[Table, Ints]]:
+        """A table of examples for each action predicate, with the pair that each row is."""
+        for new in self.graph.states[self._states_tabled :]:
+            frame = (new.state,)
+            with uninterrupted:
+                for action, pair in zip(new.actions, new.pairs, strict=True):
+                    table = self._tables[predicate_of(action)]
+                    table.add(Example.of(frame, action))
+                    self._table_pairs[table].append(pair)
+                self._states_tabled += 1
         for table, pairs in self._table_pairs.items():
             yield table, np.array(pairs, np.intp)
-
-    def starts(self) -> Ints:
-        """Each situation's first pair. Its pairs are consecutive."""
-        return np.array([situation.first_pair for situation in self.situations], np.intp)
-
-    def owners(self) -> Ints:
-        """Each pair's situation."""
-        return np.repeat(np.arange(len(self.situations)), [len(s.actions) for s in self.situations])
-
-    def edges(self) -> Edges:
-        columns = np.array(self._rows(), np.float64).reshape(-1, 5).T
-        return Edges(columns[0].astype(np.intp), columns[1].astype(np.intp), *columns[2:])
-
-    def _rows(self) -> list[list[Any]]:
-        return [
-            [pair, target, outcome.count, outcome.reward, outcome.squares]
-            for pair, outcomes in self.outcomes.items()
-            for target, outcome in outcomes.items()
-        ]
-
-    def to_json(self) -> Any:
-        index = AtomIndex()
-        situations = [
-            [index.of_state(s.state.facts), index.numbers(s.actions)] for s in self.situations
-        ]
-        return {"atoms": index.atoms, "situations": situations, "outcomes": self._rows()}
-
-    def restore(self, data: Any) -> None:
-        index = AtomIndex(data["atoms"])
-        for facts, numbers in data["situations"]:
-            state, actions = self.theory.store(index.state(facts)), index.listed(numbers)
-            key, action_keys = self._symmetry.keys(state.facts, actions)
-            self._add(key, state, actions, action_keys)
-        for pair, target, count, reward, squares in data["outcomes"]:
-            if not END <= target < len(self.situations):
-                raise ValueError(f"there is no situation {target}")
-            self.tries[pair] += count
-            self.outcomes.setdefault(pair, {})[target] = Outcome(count, reward, squares)

@@ -21,6 +21,11 @@ class Curriculum:
             return min(frontier + int(random.integers(1 + self.failures // 10)), len(tasks) - 1)
         return int((frontier + 1) * random.random() ** 1.5)
 
+    def skip(self, position: int) -> None:
+        """A task that cannot be played does not hold up those after it."""
+        if position == self.reached:
+            self.reached += 1
+
     def record(self, position: int, solved: bool) -> None:
         if position >= self.reached:
             self.failures += 1

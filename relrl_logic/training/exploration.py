@@ -1,104 +1,120 @@
-"""How FittedAgent behaves while it learns: it seeks the untried, then heads for reward."""
+"""The behaviour policy: it seeks the untried, and otherwise follows the policy of a fit."""
 
 from collections import Counter, deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from relrl_logic.data.experience import END, Experience, Located
+from relrl_logic.data.experience import BARRED, Experience
+from relrl_logic.data.graph import END, Located
 from relrl_logic.logic.terms import Atom
 from relrl_logic.logic.theory import StoredState
-from relrl_logic.training.fitting import Knowledge
-from relrl_logic.values.fitted_q import is_idle
-
-_MOST_DETOURS = 40
-_MOST_SEARCHED = 300
+from relrl_logic.settings import Settings
+from relrl_logic.training.fit import Fit
+from relrl_logic.values.forests import is_no_op
 
 
 class Explorer:
     """The behaviour in one episode."""
 
     def __init__(
-        self, experience: Experience, knowledge: Knowledge, random: np.random.Generator
+        self, experience: Experience, fit: Fit, settings: Settings, random: np.random.Generator
     ) -> None:
-        self._experience, self._knowledge, self._random = experience, knowledge, random
-        # Some episodes stray early and far, others now and then along the policy's own route.
-        self._detours = _MOST_DETOURS ** random.random()
-        self._rate = random.choice([0.2, 0.5, 1.0])
+        self._experience, self._fit, self._settings = experience, fit, settings
+        self._graph, self._random = experience.graph, random
+        self._detours = settings.max_detours ** random.random()
+        self._rate = random.choice(settings.detour_rates)
         self._taken: Counter[int] = Counter()
         self._route: dict[int, int] = {}
 
     def choose(self, state: StoredState, actions: Sequence[Atom]) -> Atom:
         here = self._experience.locate(state, actions)
+        if BARRED in here.pairs:
+            return actions[here.pairs.index(max(here.pairs))]
         pair = None
         if self._detours > 0 and self._random.random() < self._rate:
             self._detours -= 1
-        elif self._knowledge.policy.rules:
+        elif self._fit.policy.rules:
             pair = self._greedy(here, state, actions)
             # Going round in circles teaches less with every lap.
             if self._random.random() * (1 + self._taken[pair]) > 1:
                 pair = None
         if pair is None:
-            pair = self._curious(here.situation)
+            pair = self._curious(here.state)
         self._taken[pair] += 1
         alike = [action for action, own in zip(actions, here.pairs, strict=True) if own == pair]
         return alike[self._random.integers(len(alike))]
 
+    def after(self, script: Sequence[Atom]) -> Callable[[StoredState, Sequence[Atom]], Atom]:
+        """Takes these actions first, for as long as they are on offer."""
+        left = deque(script)
+
+        def choose(state: StoredState, actions: Sequence[Atom]) -> Atom:
+            if left and left[0] in actions:
+                return left.popleft()
+            left.clear()
+            return self.choose(state, actions)
+
+        return choose
+
     def _greedy(self, here: Located, state: StoredState, actions: Sequence[Atom]) -> int:
         """The policy's choice is tried at least once, so that its mistakes come to light."""
-        ranks = self._knowledge.policy.forest.scores(state, actions)
+        ranks = self._fit.policy.forest.scores(state, actions)
         pair = here.pairs[int(self._random.choice(np.flatnonzero(ranks == ranks.min())))]
-        best = self._knowledge.best_pairs
+        best = self._fit.best_pairs
+        known = here.state < len(best) and best[here.state] in here.pairs
         if (
-            here.situation < len(best)
-            and self._experience.tries[pair]
-            and self._random.random() < 0.7
+            known
+            and self._graph.tries[pair]
+            and self._random.random() < self._settings.best_known_rate
         ):
-            return best[here.situation]
+            return best[here.state]
         return pair
 
-    def _curious(self, situation: int) -> int:
-        pairs = self._experience.situations[situation].pairs
-        tries = np.array(self._experience.tries[pairs.start : pairs.stop])
-        promise = np.array(self._promise_of(situation))
-        untried = np.where(tries == 0, promise, 0)
+    def _curious(self, number: int) -> int:
+        pairs = self._graph.states[number].pairs
+        tries = np.array(self._graph.tries[pairs.start : pairs.stop])
+        weights = np.array(self._weights_of(number))
+        untried = np.where(tries == 0, weights, 0)
         if self._random.random() < untried.sum():
             return self._drawn(pairs, untried)
-        if situation not in self._route:
-            self._route = self._route_to_frontier(situation)
-        if situation in self._route:
-            return self._route.pop(situation)
-        return self._drawn(pairs, promise / (1 + tries) ** 2)
+        if number not in self._route:
+            self._route = self._route_to_frontier(number)
+        if number in self._route:
+            return self._route.pop(number)
+        return self._drawn(pairs, weights / (1 + tries) ** 2)
 
     def _drawn(self, pairs: range, weights: np.ndarray) -> int:
         return pairs[self._random.choice(len(pairs), p=weights / weights.sum())]
 
-    def _promise_of(self, number: int) -> list[float]:
+    def _weights_of(self, number: int) -> list[float]:
         """Low for the actions that are expected to change nothing."""
-        promise = self._knowledge.promise.get(number)
-        if promise is None:
-            state, actions, _ = self._experience.situations[number]
-            leaves = self._knowledge.idleness.leaves([(state,)] * len(actions), actions)
-            promise = [1 / (leaf.support + 2) if is_idle(leaf) else 1.0 for leaf in leaves]
-            self._knowledge.promise[number] = promise
-        return promise
+        weights = self._fit.exploration_weights.get(number)
+        if weights is None:
+            state, actions, _ = self._graph.states[number]
+            leaves = self._fit.no_ops.leaves([(state,)] * len(actions), actions)
+            weights = [
+                1 / (leaf.support + 2) if is_no_op(leaf, self._settings) else 1.0 for leaf in leaves
+            ]
+            self._fit.exploration_weights[number] = weights
+        return weights
 
     def _route_to_frontier(self, start: int) -> dict[int, int]:
-        """The pair to take in each situation on the way to the nearest with an untried action."""
-        experience = self._experience
+        """The pair to take in each state on the way to the nearest with an untried action."""
+        graph = self._graph
         came_by: dict[int, tuple[int, int]] = {start: (END, END)}
         waiting = deque([start])
-        while waiting and len(came_by) < _MOST_SEARCHED:
+        while waiting and len(came_by) < self._settings.max_route_states:
             number = waiting.popleft()
-            pairs = experience.situations[number].pairs
-            for pair, promise in zip(pairs, self._promise_of(number), strict=True):
-                if not experience.tries[pair] and promise == 1:
+            pairs = graph.states[number].pairs
+            for pair, weight in zip(pairs, self._weights_of(number), strict=True):
+                if not graph.tries[pair] and weight == 1:
                     route = {}
                     while number != start:
                         number, taken = came_by[number]
                         route[number] = taken
                     return route
-                for target in experience.outcomes.get(pair, ()):
+                for target in graph.outcomes.get(pair, ()):
                     if target != END and target not in came_by:
                         came_by[target] = number, pair
                         waiting.append(target)

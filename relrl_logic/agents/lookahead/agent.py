@@ -3,11 +3,10 @@
 import zlib
 from collections.abc import Sequence
 from dataclasses import asdict
-from typing import Any
 
 import numpy as np
 
-from relrl_logic import checks, serial
+from relrl_logic import checks
 from relrl_logic.agents.distilling import DistillingAgent
 from relrl_logic.agents.lookahead.fitted_values import FittedValues
 from relrl_logic.agents.lookahead.incremental_values import IncrementalValues
@@ -30,7 +29,6 @@ from relrl_logic.policy import qvalues
 from relrl_logic.policy.decision_list import DecisionList
 from relrl_logic.policy.explanation import Explanation
 from relrl_logic.serial import Kept, Stateful
-from relrl_logic.training.curriculum import Curriculum
 from relrl_logic.trees.clauses import ProgramText
 from relrl_logic.trees.forest import Forest, by_predicate
 from relrl_logic.trees.tree import Node
@@ -59,7 +57,7 @@ class LookaheadAgent(DistillingAgent, Stateful):
 
     kind = "lookahead"
     trust: Kept[Trust]
-    _curriculum: Kept[Curriculum]
+    _values: Kept[ValueLearner]
     _network: Kept[Network]
     _no_ops: Kept[NoOpPruning]
 
@@ -113,7 +111,7 @@ class LookaheadAgent(DistillingAgent, Stateful):
             self._no_ops.conditions,
         )
         learner = FittedValues if settings.refit else IncrementalValues
-        self._values: ValueLearner = learner(self.language, self.gamma, hooks)
+        self._values = learner(self.language, self.gamma, hooks)
         self._episode: list[Transition] = []
         self._action_sets: dict[StoredState, tuple[ActionSet, dict[Node, list[Atom]]]] = {}
 
@@ -250,17 +248,3 @@ class LookaheadAgent(DistillingAgent, Stateful):
         if values:
             export.add_afterwards(program, self._network)
         return str(program)
-
-    @property
-    def _values_saved(self) -> Kept[Any]:
-        return self._values.to_json()
-
-    @_values_saved.setter
-    def _values_saved(self, data: Any) -> None:
-        self._values.restore(data)
-
-    def _learned_to_json(self) -> Any:
-        return serial.dump(self)
-
-    def _restore(self, data: Any) -> None:
-        serial.restore(self, data, self.theory)

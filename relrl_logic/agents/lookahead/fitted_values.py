@@ -1,46 +1,58 @@
-"""The default values: FittedAgent's refits, and a Q(s, a, s') besides."""
+"""The default values: the learning loop's refits, and a Q(s, a, s') besides."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from relrl_logic.agents.lookahead.replay import Replay
-from relrl_logic.agents.lookahead.values import Distilled, Estimates, Menu, Senses, ValueLearner
-from relrl_logic.data.archive import Archive
+from relrl_logic.agents.lookahead.values import (
+    ActionSet,
+    AgentHooks,
+    Distilled,
+    Estimates,
+    ValueLearner,
+)
 from relrl_logic.data.transitions import Transition
 from relrl_logic.interrupts import uninterrupted
 from relrl_logic.logic.language import Language
 from relrl_logic.logic.terms import Atom
 from relrl_logic.policy.qvalues import boltzmann
+from relrl_logic.serial import Kept
+from relrl_logic.settings import Settings
 from relrl_logic.training.exploration import Explorer
-from relrl_logic.training.fitting import Knowledge, Settings, refit
+from relrl_logic.training.fit import Fit
+from relrl_logic.training.loop import is_due, refit
 from relrl_logic.trees.forest import Forest, action_heads
 
-_FIRST_REFIT = 60
-_GROWTH = 1.6
 _SEARCHING_EPISODES = 0.5
 
 
 class _Fit(NamedTuple):
-    knowledge: Knowledge
+    fit: Fit
     estimates: Estimates
     steps: int
 
 
 class FittedValues(ValueLearner):
-    def __init__(self, language: Language, gamma: float, senses: Senses) -> None:
-        self._language, self._senses, theory = language, senses, language.theory
-        self._heads = action_heads(theory.bias)
-        self._settings = Settings(gamma, max_q_leaves=48, beam_width=3, max_rule_length=6)
-        self._log: list[Transition] = []
-        self._replay = Replay(language, senses.survey)
-        self._pruning: str | None = senses.pruning()
-        """What was pruned throughout the replay, or None if that has changed along the way."""
+    _log: Kept[list[Transition]]
+    _replay: Kept[Replay]
+    _pruning: Kept[str | None]
+    """What was pruned throughout the replay, or None if that has changed along the way."""
+    _guide: Kept[_Fit]
+    _final: Kept[_Fit | None]
+    """The thorough fit at the end of `learn`, until the guide is refitted."""
+
+    def __init__(self, language: Language, gamma: float, hooks: AgentHooks) -> None:
+        self._language, self._hooks, theory = language, hooks, language.theory
+        self._settings = Settings(gamma)
+        self._log = []
+        self._replay = Replay(language, hooks.action_set)
+        self._pruning = hooks.pruning()
         blank = Estimates(
             *[Forest.blank(theory, action_heads(theory.bias, k)) for k in ((0,), (0, 1))]
         )
-        self._guide = self._latest = _Fit(Knowledge.none(theory, self._heads), blank, 0)
+        self._guide, self._final = _Fit(Fit.blank(theory), blank, 0), None
 
     @property
     def guide(self) -> Estimates:
@@ -48,81 +60,52 @@ class FittedValues(ValueLearner):
 
     @property
     def latest(self) -> Estimates:
-        return self._latest.estimates
+        return (self._final or self._guide).estimates
 
     def distilled(self) -> Distilled:
-        return Distilled(self._latest.knowledge.policy, self._latest.estimates.direct)
+        return Distilled((self._final or self._guide).fit.policy, self.latest.direct)
 
     def begin_episode(self, random: np.random.Generator) -> None:
-        self._explorer = Explorer(self._replay.experience, self._guide.knowledge, random)
+        self._explorer = Explorer(self._replay.experience, self._guide.fit, self._settings, random)
         self._searching = random.random() < _SEARCHING_EPISODES
-        if self._pruning != self._senses.pruning():
+        if self._pruning != self._hooks.pruning():
             self._pruning = None
 
-    def choose(self, menu: Menu, random: np.random.Generator) -> Atom:
+    def choose(self, choices: ActionSet, random: np.random.Generator) -> Atom:
         """Some episodes follow the lookahead, and the others seek what has not been tried."""
         if self._searching:
-            values = self._senses.look_ahead(menu, random)
+            values = self._hooks.look_ahead(choices, random)
             if np.ptp(values):
-                return menu.live[boltzmann(values, self._senses.temperature(), random)]
-        return self._explorer.choose(menu.state, menu.live)
+                return choices.unpruned[boltzmann(values, self._hooks.temperature(), random)]
+        return self._explorer.choose(choices.state, choices.unpruned)
 
     def record(self, step: Transition) -> None:
-        self._replay.record(step, len(self._log))
+        self._replay.record(step)
         self._log.append(step)
 
     def end_episode(self, steps: Sequence[Transition], random: np.random.Generator) -> None:
-        if len(self._log) >= max(_FIRST_REFIT, _GROWTH * self._guide.steps):
-            replay, pruning = self._consistent_replay(), self._senses.pruning()
-            fit = self._refit(replay, thorough=False)
+        if is_due(len(self._log), self._guide.steps, self._settings):
+            replay, pruning = self._consistent_replay(), self._hooks.pruning()
+            fit = self._refit(replay, self._settings.quick())
             with uninterrupted:
-                self._replay, self._pruning, self._guide, self._latest = replay, pruning, fit, fit
+                self._replay, self._pruning, self._guide, self._final = replay, pruning, fit, None
 
     def finish(self) -> None:
-        if self._log and (self._latest is self._guide or self._latest.steps < len(self._log)):
-            self._latest = self._refit(self._consistent_replay(), thorough=True)
+        if self._log and (self._final is None or self._final.steps < len(self._log)):
+            self._final = self._refit(self._consistent_replay(), self._settings)
 
     def _consistent_replay(self) -> Replay:
-        """A state with other live actions is another situation, which splits the graph."""
-        if self._pruning == self._senses.pruning():
+        """A state with other unpruned actions is another abstract state, which splits the graph."""
+        if self._pruning == self._hooks.pruning():
             return self._replay
-        replay = Replay(self._language, self._senses.survey)
-        for position, step in enumerate(self._log):
-            replay.record(step, position)
+        replay = Replay(self._language, self._hooks.action_set)
+        for step in self._log:
+            replay.record(step)
         return replay
 
-    def _refit(self, replay: Replay, *, thorough: bool) -> _Fit:
-        if not replay.experience.outcomes:
-            blank = Knowledge.none(self._language.theory, self._heads)
+    def _refit(self, replay: Replay, settings: Settings) -> _Fit:
+        if not replay.experience.log.steps:
+            blank = Fit.blank(self._language.theory)
             return _Fit(blank, self._guide.estimates, len(self._log))
-        fit = refit(replay.experience, self._guide.knowledge, self._settings, thorough=thorough)
-        return _Fit(fit, replay.estimates(fit.q, self._settings.gamma), len(self._log))
-
-    def to_json(self) -> Any:
-        archive = Archive(self._language.theory)
-        fits = [self._guide] if self._latest is self._guide else [self._guide, self._latest]
-        return {
-            "log": [archive.of_step(step) for step in self._log],
-            "archive": archive.to_json(),
-            "replay": self._replay.to_json(),
-            "pruning": self._pruning,
-            "fits": [
-                [fit.knowledge.to_json(), [q.to_json() for q in fit.estimates], fit.steps]
-                for fit in fits
-            ],
-        }
-
-    def restore(self, data: Any) -> None:
-        theory = self._language.theory
-        self._log = list(map(Archive(theory, data["archive"]).step, data["log"]))
-        self._replay.restore(data["replay"], self._log)
-        self._pruning = data["pruning"]
-        fits = [
-            _Fit(
-                Knowledge.from_json(theory, self._heads, own),
-                Estimates(*[Forest.from_json(theory, q) for q in forests]),
-                steps,
-            )
-            for own, forests, steps in data["fits"]
-        ]
-        self._guide, self._latest = fits[0], fits[-1]
+        fit = refit(replay.experience, self._guide.fit, settings)
+        return _Fit(fit, replay.estimates(fit.q, settings), len(self._log))

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from relrl_logic.data.transitions import Transition
 from relrl_logic.logic.terms import Atom
 from relrl_logic.logic.theory import StoredState
 from relrl_logic.policy.decision_list import DecisionList
+from relrl_logic.serial import Stateful
 from relrl_logic.trees.forest import Forest
 
 
@@ -33,15 +34,11 @@ class ActionSet(NamedTuple):
     offer: Sequence[Atom]
     unpruned: Sequence[Atom]
 
-    @property
-    def live(self) -> Sequence[Atom]:
-        return self.unpruned
-
 
 class AgentHooks(NamedTuple):
     """What the agent does for its learner of values."""
 
-    survey: Callable[[StoredState, Sequence[Atom]], ActionSet]
+    action_set: Callable[[StoredState, Sequence[Atom]], ActionSet]
     look_ahead: Callable[[ActionSet, np.random.Generator], Floats]
     """The values of the unpruned actions, as searched while learning."""
     temperature: Callable[[], float]
@@ -49,11 +46,7 @@ class AgentHooks(NamedTuple):
     """A text that changes whenever the pruned actions do."""
 
 
-Menu = ActionSet
-Senses = AgentHooks
-
-
-class ValueLearner(ABC):
+class ValueLearner(ABC, Stateful):
     @property
     @abstractmethod
     def guide(self) -> Estimates:
@@ -72,17 +65,11 @@ class ValueLearner(ABC):
     @abstractmethod
     def choose(self, choices: ActionSet, random: np.random.Generator) -> Atom: ...
 
-    def record(self, step: Transition) -> None:  # noqa: B027
+    def record(self, step: Transition) -> None:
         """Must be quick."""
 
     @abstractmethod
     def end_episode(self, steps: Sequence[Transition], random: np.random.Generator) -> None: ...
 
-    def finish(self) -> None:  # noqa: B027
+    def finish(self) -> None:
         """Runs at the end of `learn`, and must not change what later training does."""
-
-    @abstractmethod
-    def to_json(self) -> Any: ...
-
-    @abstractmethod
-    def restore(self, data: Any) -> None: ...

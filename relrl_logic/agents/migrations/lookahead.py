@@ -13,7 +13,7 @@ def upgraded(agent: Any) -> Any:
         "_network": _network(learned["model"], refit),
         "_no_ops": {"rewards": {"lowest": rewards["lowest"], "best_no_op": rewards["best_idle"]}},
         "trust": learned["trust"],
-        "_values_saved": lookahead_values.upgraded(learned["values"], refit),
+        "_values": lookahead_values.upgraded(learned["values"], refit),
     }
     return agent | {"learned": {"content": content}}
 

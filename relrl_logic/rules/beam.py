@@ -1,4 +1,4 @@
-"""Beam search for one rule: a conjunction that picks actions of low regret in many situations."""
+"""Beam search for one rule: a conjunction that picks actions of low regret in many states."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,36 +9,29 @@ from scipy import sparse
 
 from relrl_logic.arrays import Bools, Floats, Ints
 from relrl_logic.logic.query import Path, Test
-from relrl_logic.values.labels import Choices
+from relrl_logic.rules.examples import Actions
+from relrl_logic.settings import Settings
 
 RULE_COST = 1.0
 """What a rule costs besides its tests."""
 
-FINALISTS = 10
-
 _NEGATION_COST = 0.05
-# An unfinished rule is judged by what it could still gain, less these multiples of its regret.
-_STRICTNESS = (0.3, 1.0, 4.0)
-_PATIENCE = 2
 _CHUNK = 2**21
 _WORK_PER_RULE = 60_000
 
 
 @dataclass
-class Effort:
-    width: int
-    """For each level of strictness, the rules kept at each length."""
-    length: int
+class Budget:
     work: float
-    """What is left to spend, in test outcomes examined. A clock would make runs differ."""
+    """What is left to spend, in test outcomes examined."""
 
 
-class Goal(NamedTuple):
+class Target(NamedTuple):
     baseline: Floats
-    """Each situation's regret without the new rule; NaN where an earlier rule decides."""
-    caution: float
+    """Each state's regret without the new rule; NaN where an earlier rule decides."""
+    error_weight: float
     """How many times a rule's own regret counts."""
-    price: float
+    penalty: float
     """The regret that one unit of cost must save."""
 
 
@@ -71,7 +64,7 @@ class _Children(NamedTuple):
     potential: Floats
     """The most that narrowing the rule could gain."""
     regret: Floats
-    price: Floats
+    penalty: Floats
 
     def path(self, index: int) -> Path:
         path, test = self.parent.path, self.tests[index % len(self.tests)]
@@ -81,54 +74,61 @@ class _Children(NamedTuple):
         return _Partial(self.path(index), self.parent.members[self.covers[:, index]])
 
 
-class RuleSearch:
-    def __init__(self, choices: Choices, goal: Goal, effort: Effort) -> None:
-        self._choices, self._goal, self._effort = choices, goal, effort
+class BeamSearch:
+    def __init__(
+        self, actions: Actions, target: Target, settings: Settings, budget: Budget
+    ) -> None:
+        self._actions, self._target, self._settings, self._budget = (
+            actions,
+            target,
+            settings,
+            budget,
+        )
         # The best action of this predicate may still have regret, and be worth choosing.
-        lowest = np.full(len(goal.baseline), np.inf)
-        np.minimum.at(lowest, choices.situation, choices.regret)
-        self._prize = np.nan_to_num(np.maximum(goal.baseline - goal.caution * lowest, 0))
-        self._good = choices.regret <= (lowest + 0.1 * self._prize)[choices.situation]
+        lowest = np.full(len(target.baseline), np.inf)
+        np.minimum.at(lowest, actions.state, actions.regret)
+        self._prize = np.nan_to_num(np.maximum(target.baseline - target.error_weight * lowest, 0))
+        self._good = actions.regret <= (lowest + 0.1 * self._prize)[actions.state]
         self._seen: set[tuple[bytes, tuple[Test, ...]]] = set()
-        self.bound = float(self._prize.sum()) - goal.price * RULE_COST
+        self.bound = float(self._prize.sum()) - target.penalty * RULE_COST
         """No rule scores more."""
 
     def run(self, to_beat: float, margin: float) -> list[Found]:
-        """The best few rules whose gain less their price is within `margin` of the best."""
+        """The best few rules whose gain less their penalty is within `margin` of the best."""
         found: list[Found] = []
-        best, best_length = to_beat, 0
+        best, best_length, finalists = to_beat, 0, self._settings.finalists
         if self.bound <= to_beat - margin:
             return found
         beam = list(self._starts())
         for start in beam:
             gain = self._scores(start.members, np.ones((len(start.members), 1), np.bool_))[0]
-            net = self._rounded(gain - self._goal.price * cost_of(start.path))
+            net = self._rounded(gain - self._target.penalty * cost_of(start.path))
             found.append(Found(float(net[0]), start.path))
             best = max(best, net[0])
             self._seen.add(start.signature)
-        for length in range(1, self._effort.length + 1):
+        for length in range(1, self._settings.max_rule_length + 1):
             families = [family for family in map(self._children, beam) if family.tests]
             for family in families:
-                net = self._rounded(family.gain - family.price)
+                net = self._rounded(family.gain - family.penalty)
                 if net.max() > best:
                     best, best_length = net.max(), length
                 close = np.flatnonzero(net > best - margin)
-                for index in close[np.argsort(-net[close], kind="stable")[:FINALISTS]].tolist():
+                for index in close[np.argsort(-net[close], kind="stable")[:finalists]].tolist():
                     found.append(Found(float(net[index]), family.path(index)))
-            if not families or length >= max(best_length, 2) + _PATIENCE:
+            if not families or length >= max(best_length, 2) + self._settings.patience:
                 break
             beam = self._next_beam(families, best)
         found = [each for each in found if each.score > best - margin]
-        return sorted(found, key=lambda each: -each.score)[:FINALISTS]
+        return sorted(found, key=lambda each: -each.score)[:finalists]
 
     def _rounded(self, scores: Floats) -> Floats:
         """Ties must not be decided by rounding noise."""
-        unit = self._goal.price * 2e-3
+        unit = self._target.penalty * 2e-3
         return np.round(scores / unit) * unit
 
     def _starts(self) -> Iterator[_Partial]:
-        table, rows = self._choices.table, self._choices.rows
-        members = np.flatnonzero(~np.isnan(self._goal.baseline[self._choices.situation]))
+        table, rows = self._actions.table, self._actions.rows
+        members = np.flatnonzero(~np.isnan(self._target.baseline[self._actions.state]))
         top = Path(table.head)
         root = table.language.root(table.head)
         rooted = members[table.holds(top, root, rows[members])] if root else members[:0]
@@ -140,9 +140,9 @@ class RuleSearch:
 
     def _children(self, parent: _Partial) -> _Children:
         path, members = parent
-        table, rows = self._choices.table, self._choices.rows[members]
+        table, rows = self._actions.table, self._actions.rows[members]
         candidates, some, every = table.candidates(path, rows, own_thresholds=False)
-        self._effort.work -= _WORK_PER_RULE + some.size * (
+        self._budget.work -= _WORK_PER_RULE + some.size * (
             1 + sum(bool(t.binds) for t in path.tests)
         )
         # A test that every example passes is of use only for what it binds.
@@ -151,17 +151,17 @@ class RuleSearch:
         tests = [candidates[column] for column in useful.tolist()]
         covers = np.hstack([some[:, useful], ~every[:, useful]])
         costs = np.array([test.cost for test in tests]) + cost_of(path)
-        price = self._goal.price * np.concatenate([costs, costs + _NEGATION_COST])
+        penalty = self._target.penalty * np.concatenate([costs, costs + _NEGATION_COST])
         binding = np.concatenate([binds[useful], np.zeros(len(tests), np.bool_)])
-        return _Children(parent, tests, covers, binding, *self._scores(members, covers), price)
+        return _Children(parent, tests, covers, binding, *self._scores(members, covers), penalty)
 
     def _scores(self, members: Ints, covers: Bools) -> tuple[Floats, Floats, Floats]:
         """The gain, potential and regret of each column."""
-        situation = self._choices.situation[members]
-        firsts = np.flatnonzero(np.diff(situation, prepend=-1))
-        own, size = situation[firsts], len(members)
-        regrets, goods = self._choices.regret[members], self._good[members]
-        baseline, prize = self._goal.baseline[own], self._prize[own]
+        state = self._actions.state[members]
+        firsts = np.flatnonzero(np.diff(state, prepend=-1))
+        own, size = state[firsts], len(members)
+        regrets, goods = self._actions.regret[members], self._good[members]
+        baseline, prize = self._target.baseline[own], self._prize[own]
         result = np.zeros((3, covers.shape[1]))
         if len(own) < size:
             summing = sparse.csr_array(
@@ -183,23 +183,24 @@ class RuleSearch:
                 regret /= np.maximum(count, 1, out=count)
                 totals = np.array([covered, prize @ np.minimum(good, 1, out=good), regret.sum(0)])
             result[:, start : start + step] = totals
-        return result[0] - self._goal.caution * result[2], result[1], result[2]
+        return result[0] - self._target.error_weight * result[2], result[1], result[2]
 
     def _next_beam(self, families: list[_Children], to_beat: float) -> list[_Partial]:
-        owner = np.repeat(np.arange(len(families)), [len(family.price) for family in families])
-        index = np.concatenate([np.arange(len(family.price)) for family in families])
-        hope = np.concatenate([family.potential - family.price for family in families])
+        owner = np.repeat(np.arange(len(families)), [len(family.penalty) for family in families])
+        index = np.concatenate([np.arange(len(family.penalty)) for family in families])
+        bound = np.concatenate([family.potential - family.penalty for family in families])
         regret = np.concatenate([family.regret for family in families])
         binds = np.concatenate([family.binds for family in families])
-        alive = hope - self._goal.price > to_beat
-        # New variables pay off only at the next test, so they get a share of their own.
-        lanes = [(s, alive & ~binds) for s in _STRICTNESS] + [(_STRICTNESS[0], alive & binds)] * 2
+        alive = bound - self._target.penalty > to_beat
+        levels, apart = self._settings.strictness, self._settings.binding_lanes
+        lanes = [(level, alive & ~binds if apart else alive) for level in levels]
+        lanes += [(levels[0], alive & binds)] * apart
         beam = []
         for strictness, allowed in lanes:
             candidates = np.flatnonzero(allowed)
-            promise = self._rounded(hope - strictness * regret)[candidates]
-            room = self._effort.width if self._effort.work > 0 else 1
-            for pick in candidates[np.argsort(-promise, kind="stable")[: 20 * room]].tolist():
+            merit = self._rounded(bound - strictness * regret)[candidates]
+            room = self._settings.beam_width if self._budget.work > 0 else 1
+            for pick in candidates[np.argsort(-merit, kind="stable")[: 20 * room]].tolist():
                 child = families[owner[pick]].child(int(index[pick]))
                 if child.signature not in self._seen and len(child.members):
                     self._seen.add(child.signature)

@@ -1,0 +1,127 @@
+"""The state graph: experience pooled over states that differ only in the names of objects.
+
+Such states are one *abstract state*. The actions that a symmetry of the state exchanges are one
+*state-action pair*, or pair for short. Both are numbered in the order in which they were met.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from relrl_logic.arrays import Floats, Ints
+from relrl_logic.data.symmetry import Symmetry
+from relrl_logic.logic.terms import Atom
+from relrl_logic.logic.theory import StoredState
+
+END = -1
+"""Stands for the next state after a terminal step."""
+
+
+class AbstractState(NamedTuple):
+    """The first of a set of equivalent states, with one action for each set of equivalent ones."""
+
+    state: StoredState
+    actions: list[Atom]
+    first_pair: int
+
+    @property
+    def pairs(self) -> range:
+        return range(self.first_pair, self.first_pair + len(self.actions))
+
+
+class Located(NamedTuple):
+    state: int
+    pairs: list[int]
+    """The pair of each action on offer."""
+
+
+@dataclass(slots=True)
+class Outcome:
+    count: int = 0
+    reward: float = 0.0
+    squares: float = 0.0
+    """Of the rewards about their mean."""
+
+    def add(self, reward: float) -> None:
+        self.count += 1
+        gap = reward - self.reward
+        self.reward += gap / self.count
+        self.squares += gap * (reward - self.reward)
+
+
+class Edges(NamedTuple):
+    """The outcomes as arrays: `pair` led so many `times` to the abstract state `target`."""
+
+    pair: Ints
+    target: Ints
+    times: Floats
+    reward: Floats
+    squares: Floats
+
+
+class StateGraph:
+    def __init__(self, symmetry: Symmetry) -> None:
+        self._symmetry = symmetry
+        self._known: dict[int, tuple[int, dict[int, int]]] = {}
+        self.states: list[AbstractState] = []
+        self.tries: list[int] = []
+        """How often each pair was tried."""
+        self.demonstrated: list[int] = []
+        """How often a teacher chose it."""
+        self.outcomes: dict[int, dict[int, Outcome]] = {}
+
+    def locate(self, state: StoredState, actions: Sequence[Atom]) -> Located:
+        """Finds the abstract state, and adds it if it is new."""
+        key, action_keys = self._symmetry.keys(state.facts, actions)
+        if key not in self._known:
+            new, pairs = AbstractState(state, [], len(self.tries)), {}
+            for action, action_key in zip(actions, action_keys, strict=True):
+                if action_key not in pairs:
+                    pairs[action_key] = new.pairs.stop
+                    new.actions.append(action)
+            self.tries += [0] * len(pairs)
+            self.demonstrated += [0] * len(pairs)
+            self._known[key] = len(self.states), pairs
+            self.states.append(new)
+        number, pairs = self._known[key]
+        return Located(number, [pairs[action_key] for action_key in action_keys])
+
+    def record(self, pair: int, reward: float, target: int) -> None:
+        self.tries[pair] += 1
+        self.outcomes.setdefault(pair, {}).setdefault(target, Outcome()).add(reward)
+
+    @property
+    def has_chance(self) -> bool:
+        """Whether some pair has had different outcomes."""
+        return any(
+            len(outcomes) > 1 or outcome.squares > 0
+            for outcomes in self.outcomes.values()
+            for outcome in outcomes.values()
+        )
+
+    def starts(self) -> Ints:
+        """Each abstract state's first pair. Its pairs are consecutive."""
+        return np.array([state.first_pair for state in self.states], np.intp)
+
+    def state_of(self) -> Ints:
+        """Each pair's abstract state."""
+        return np.repeat(np.arange(len(self.states)), [len(s.actions) for s in self.states])
+
+    def successors(self) -> Ints:
+        """For each pair, the one abstract state that it has always led to, or END."""
+        successor = np.full(len(self.tries), END)
+        for pair, outcomes in self.outcomes.items():
+            if len(outcomes) == 1:
+                (successor[pair],) = outcomes
+        return successor
+
+    def edges(self) -> Edges:
+        rows = [
+            (pair, target, outcome.count, outcome.reward, outcome.squares)
+            for pair, outcomes in self.outcomes.items()
+            for target, outcome in outcomes.items()
+        ]
+        columns = np.array(rows, np.float64).reshape(-1, 5).T
+        return Edges(columns[0].astype(np.intp), columns[1].astype(np.intp), *columns[2:])

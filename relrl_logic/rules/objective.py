@@ -1,0 +1,113 @@
+"""Chooses a decision list by one objective: little regret, in few tests.
+
+    loss = log(regret + floor) + length_penalty * (length + risk_cost * risk)
+
+`regret` sums, over the states, the regret of what the list chooses there. So each test must remove
+a share of the regret that is left: easy where the costs can be fitted, and hard where the rest is
+noise. A list need not recognise every best action, only one in each state, which keeps it short.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from relrl_logic.arrays import Bools, Floats
+from relrl_logic.logic.query import Path
+from relrl_logic.rules.beam import cost_of
+from relrl_logic.rules.examples import Examples
+from relrl_logic.settings import Settings
+
+TIE = 1e-5
+
+
+class Cover(NamedTuple):
+    """For each state: whether a rule applies, and its mean regret there, with its variance."""
+
+    applies: Bools
+    regret: Floats
+    variance: Floats
+
+
+class Objective:
+    def __init__(self, examples: Examples, settings: Settings) -> None:
+        self._examples, self._settings = examples, settings
+        self._floor = settings.regret_floor * examples.scale
+        self._covers: dict[Path, Cover] = {}
+        self._risks: dict[Path, float] = {}
+        self._outcomes: dict[tuple[Path, ...], Cover] = {}
+
+    def loss(self, rules: Sequence[Path], penalty: float | None = None) -> float:
+        penalty = penalty or self._settings.length_penalty
+        return round(math.log(self.regret(rules)) + penalty * self.cost(rules), 8)
+
+    def regret(self, rules: Sequence[Path]) -> float:
+        return float(self.outcome(rules).regret.sum() + self._floor)
+
+    def cost(self, rules: Sequence[Path]) -> float:
+        weight = self._settings.risk_cost
+        return round(sum(cost_of(rule) + weight * self.risk(rule) for rule in rules), 6)
+
+    def risk(self, rule: Path) -> float:
+        """Its regret wherever it applies, over that of the random policy.
+
+        A rule that is right only because earlier ones hide it is unlikely to carry over.
+        """
+        if rule not in self._risks:
+            cover = self.cover(rule)
+            random = self._examples.random_regret[cover.applies].sum()
+            self._risks[rule] = round(float(cover.regret.sum() / random), 4) if random else 0.0
+        return self._risks[rule]
+
+    def raise_floor(self, rules: Sequence[Path]) -> None:
+        """Where no list fits exactly, small gains are quirks of small problems."""
+        self._floor += min(
+            self._settings.leniency * self.outcome(rules).regret.sum(),
+            self._settings.max_leniency * self._examples.scale,
+        )
+
+    def prefers(
+        self, longer: Sequence[Path], shorter: Sequence[Path], penalty: float | None = None
+    ) -> bool:
+        """Whether the longer list has a lower loss, and saves more than noise explains."""
+        if self.loss(longer, penalty) > self.loss(shorter, penalty) - TIE:
+            return False
+        without, within = self.outcome(shorter), self.outcome(longer)
+        saved = without.regret - within.regret
+        noise = np.sqrt(np.minimum(without.variance + within.variance, saved**2).sum())
+        extra = self.cost(longer) - self.cost(shorter)
+        return bool(saved.sum() > self._settings.standard_errors * noise * min(extra, 1))
+
+    def cover(self, rule: Path) -> Cover:
+        if rule not in self._covers:
+            actions = self._examples.actions[rule.head]
+            members = actions.covered(rule)
+            state, size = actions.state[members], len(self._examples.random_regret)
+            count = np.bincount(state, minlength=size)
+            regret, variance = (
+                np.bincount(state, column[members], size) / np.maximum(count, 1)
+                for column in (actions.regret, actions.variance)
+            )
+            self._covers[rule] = Cover(count > 0, regret, variance)
+        return self._covers[rule]
+
+    def outcome(self, rules: Sequence[Path]) -> Cover:
+        """Each state under the first rule that applies in it."""
+        key, examples = tuple(rules), self._examples
+        if not key:
+            return Cover(
+                np.zeros(len(examples.random_regret), np.bool_),
+                examples.random_regret,
+                examples.random_variance,
+            )
+        if key not in self._outcomes:
+            first, rest = self.cover(key[0]), self.outcome(key[1:])
+            if len(self._outcomes) * len(first.applies) > 10**6:
+                self._outcomes.clear()
+            self._outcomes[key] = Cover(
+                first.applies | rest.applies,
+                np.where(first.applies, first.regret, rest.regret),
+                np.where(first.applies, first.variance, rest.variance),
+            )
+        return self._outcomes[key]

@@ -1,0 +1,164 @@
+"""Local search for the decision list of least loss, among rules that beam search proposes."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from relrl_logic.logic.query import Path, joined
+from relrl_logic.policy.decision_list import Rule
+from relrl_logic.rules.beam import BeamSearch, Budget, Found, Target, cost_of
+from relrl_logic.rules.examples import Examples
+from relrl_logic.rules.objective import TIE, Objective
+from relrl_logic.settings import Settings
+
+
+def choose_rules(
+    examples: Examples, start: Sequence[Path], settings: Settings, work: float
+) -> list[Rule]:
+    """Improves the list `start`, builds others from nothing, and returns the best."""
+    if not len(examples.random_regret):
+        return []
+    return list(_Search(examples, settings, Budget(work)).run(start))
+
+
+class _Search:
+    def __init__(self, examples: Examples, settings: Settings, budget: Budget) -> None:
+        self._examples, self._settings, self._budget = examples, settings, budget
+        self._objective = Objective(examples, settings)
+
+    def run(self, start: Sequence[Path]) -> Iterator[Rule]:
+        objective, penalty = self._objective, self._settings.length_penalty
+        weight, *other_weights = self._settings.error_weights
+        random = self._examples.random_regret
+        # While a list is short, even a good rule removes only a small share of the regret.
+        low_penalty = min(0.25 * math.sqrt((random**2).sum()) / random.sum(), penalty / 4)
+        first = self._extended(
+            self._pruned(list(start)), weight / 2 if start else weight, low_penalty
+        )
+        objective.raise_floor(first)
+        lists = [self._pruned(first)]
+        for weight in other_weights:
+            if self._budget.work > 0:
+                lists.append(self._pruned(self._extended([], weight, penalty)))
+        best, *rivals = map(self._polished, sorted(lists, key=objective.loss))
+        for rival in rivals:
+            shorter, longer = sorted((best, rival), key=objective.cost)
+            best = longer if objective.prefers(longer, shorter) else shorter
+        best = self._tidied(best)
+        for position, rule in enumerate(best):
+            chooses = objective.cover(rule).applies & ~objective.outcome(best[:position]).applies
+            yield Rule(self._merged(rule), int(chooses.sum()))
+
+    def _proposed(
+        self,
+        before: Sequence[Path],
+        after: Sequence[Path],
+        incumbent: Sequence[Path] = (),
+        error_weight: float = 1,
+        length_penalty: float | None = None,
+    ) -> Path | None:
+        """The best rule to put between two lists, if it beats the rule that is there now."""
+        objective, settings = self._objective, self._settings
+        current, without = objective.regret([*before, *incumbent, *after]), [*before, *after]
+        # The loss is logarithmic, so near the current list a test costs this much regret.
+        penalty = (length_penalty or settings.length_penalty) * current
+        merit = objective.regret(without) - current - penalty * objective.cost(incumbent)
+        decided = objective.outcome(before).applies
+        baseline = np.where(decided, np.nan, objective.outcome(after).regret)
+        target = Target(baseline, error_weight, penalty)
+        searches = [
+            BeamSearch(actions, target, settings, self._budget)
+            for actions in self._examples.actions.values()
+        ]
+        searches.sort(key=lambda search: -round(search.bound / penalty, 3))
+        best, to_beat = None, max(merit, 0)
+        # Where few states are left, many rules tie, and a wider form of a known one is safest.
+        for search in [None, *searches]:
+            found = search.run(to_beat, penalty) if search else self._wider(without, target)
+            for score, path in found:
+                if score > to_beat:
+                    score -= penalty * settings.risk_cost * objective.risk(path)
+                    if score > to_beat + 1e-3 * penalty:
+                        best, to_beat = path, score
+        return best
+
+    def _wider(self, rules: Sequence[Path], target: Target) -> Iterator[Found]:
+        for rule in rules:
+            for path in filter(None, map(rule.without, range(len(rule.tests)))):
+                cover = self._objective.cover(path)
+                gains = target.baseline - target.error_weight * cover.regret
+                gain = float(np.nansum(gains[cover.applies]))
+                yield Found(gain - target.penalty * cost_of(path), path)
+
+    def _extended(self, rules: list[Path], error_weight: float, penalty: float) -> list[Path]:
+        """Adds rules at the end, the safest first, since later rules cannot undo their errors."""
+        while len(rules) < self._settings.max_rules:
+            rule = self._proposed(rules, [], [], error_weight, penalty)
+            if rule is not None and self._objective.prefers([*rules, rule], rules, penalty):
+                rules = [*rules, rule]
+            elif error_weight > 1:
+                error_weight = max(error_weight / 4, 1)
+            else:
+                break
+        return rules
+
+    def _polished(self, rules: list[Path]) -> list[Path]:
+        """Replaces each rule by the best in its place, and adds exceptions, while that helps."""
+        loss, budget = self._objective.loss, self._budget
+        while self._settings.polishing and budget.work > 0:
+            start = rules
+            for position in reversed(range(len(rules))):
+                before, after = rules[:position], rules[position + 1 :]
+                if budget.work > 0 and (new := self._proposed(before, after, [rules[position]])):
+                    rules = min(rules, [*before, new, *after], key=loss)
+            for position in sorted({0, len(rules) // 2, len(rules)}, reverse=True):
+                before, after = rules[:position], rules[position:]
+                room = budget.work > 0 and len(rules) < self._settings.max_rules
+                if room and (new := self._proposed(before, after)):
+                    rules = [*before, new, *after]
+            rules = self._pruned(self._reordered(rules))
+            if loss(rules) > loss(start) - TIE:
+                return start
+        return rules
+
+    def _reordered(self, rules: list[Path]) -> list[Path]:
+        for rule in list(rules):
+            others = [other for other in rules if other is not rule]
+            for position in range(len(others) + 1):
+                moved = [*others[:position], rule, *others[position:]]
+                if self._objective.loss(moved) < self._objective.loss(rules) - TIE:
+                    rules = moved
+        return rules
+
+    def _pruned(self, rules: list[Path]) -> list[Path]:
+        prefers = self._objective.prefers
+        while options := [each for each in _simplifications(rules) if not prefers(rules, each)]:
+            rules = min(options, key=self._objective.loss)
+        return rules
+
+    def _tidied(self, rules: list[Path]) -> list[Path]:
+        """Drops the tests that only lower a rule's risk: they change no choice for the better."""
+        for simpler in _simplifications(rules):
+            if self._objective.regret(simpler) <= self._objective.regret(rules) * (1 + 1e-9):
+                return self._tidied(simpler)
+        return rules
+
+    def _merged(self, rule: Path) -> Path:
+        """`on(X, Y), p(Y), on(X, Z), q(Z)` loses a variable, if the data never needs two."""
+        for test in joined(rule.tests).mergers() if rule.tests else ():
+            narrower = Path(rule.head, (test,))
+            if all(map(np.array_equal, *map(self._objective.cover, (narrower, rule)))):
+                return self._merged(narrower)
+        return rule
+
+
+def _simplifications(rules: list[Path]) -> Iterator[list[Path]]:
+    for position, rule in enumerate(rules):
+        before, after = rules[:position], rules[position + 1 :]
+        yield before + after
+        for test in range(len(rule.tests)):
+            if (shorter := rule.without(test)) is not None:
+                # A wider rule may be harmless further down.
+                for later in sorted({0, min(1, len(after)), len(after)}):
+                    yield [*before, *after[:later], shorter, *after[later:]]

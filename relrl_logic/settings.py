@@ -1,0 +1,126 @@
+"""Every setting of the fitted learner. docs/fitted.md shows what each heuristic is worth."""
+
+from dataclasses import dataclass, replace
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The first five are options of `FittedAgent`."""
+
+    gamma: float = 0.99
+    max_q_leaves: int = 48
+    beam_width: int = 3
+    max_rule_length: int = 6
+    merge_renamings: bool = True
+
+    # When to refit.
+    first_refit: int = 60
+    """In steps."""
+    refit_growth: float = 1.6
+    """Refits are spaced by this factor in steps, so that their cost is linear in the experience."""
+
+    # Exploration.
+    max_detours: int = 40
+    """An episode leaves the policy up to this often, drawn log-uniformly."""
+    detour_rates: tuple[float, ...] = (0.2, 0.5, 1.0)
+    """The chance of a detour at each step: early and far, or now and then along the way."""
+    best_known_rate: float = 0.7
+    """The chance of the best known action, once the policy's own has been tried."""
+    max_route_states: int = 300
+    """The abstract states searched for a route to an untried action."""
+
+    # Values.
+    value_rounds: int = 4
+    """How often value iteration and the Q tree take turns."""
+    max_sweeps: int = 1000
+    max_q_examples: int = 20_000
+    significance: float = 0.01
+    """Of a split in the Q tree."""
+    noisy_significance: float = 0.01 / 30
+    """The same under chance: among hundreds of tests, some always fit the noise."""
+    pessimism: float = 2.0
+    """An untried action is worth its leaf's mean less so many standard deviations."""
+    shrinkage: bool = True
+    """Under chance, a tried action's value is shrunk toward its leaf's mean."""
+    exact_q: bool = True
+    """Without chance, the Q tree that users see splits on every difference in value."""
+    no_op_support: float = 10
+    """An action is expected to change nothing if so many like it never did."""
+
+    # Costs.
+    doubtful_share: float = 0.1
+    """How much a regret counts that noise, or luck with an untried action, could remove."""
+    visit_weighting: bool = True
+    """Under chance, a state weighs the square root of its visits."""
+    undone_weight: float = 6
+    """How many times the regret of a move counts that can only be undone."""
+    max_pairs: int = 12_000
+    """Rules are fitted to so many of the best known state-action pairs."""
+
+    # The objective.
+    length_penalty: float = 0.03
+    """The share of the remaining regret that each test must remove."""
+    regret_floor: float = 0.03
+    """Regret below this share of the random policy's is hardly worth a test."""
+    disaster_ratio: float = 300
+    """That share leaves out any regret over this multiple of the least in a typical state."""
+    leniency: float = 4
+    """The floor rises by this multiple of the regret that a first list leaves unexplained..."""
+    max_leniency: float = 0.2
+    """...up to this share of the random policy's."""
+    risk_cost: float = 2.0
+    """In tests: what a rule costs extra if, on its own, it is no better than random."""
+    standard_errors: float = 2.0
+    """A longer list must save this much more regret than noise explains."""
+
+    # The search for a list.
+    max_rules: int = 30
+    error_weights: tuple[float, ...] = (8, 3, 12)
+    """A list is built for each. A new rule's regret counts so many times, so safe ones lead."""
+    strictness: tuple[float, ...] = (0.3, 1.0, 4.0)
+    """The beam has a lane for each, which ranks by possible gain less this multiple of regret."""
+    binding_lanes: int = 2
+    """Lanes for tests that bring in a variable, which pays off only at the next test."""
+    patience: int = 2
+    """A rule grows by so many tests beyond its last improvement."""
+    finalists: int = 10
+    """The rules from each beam search that are judged by the whole objective."""
+    polishing: bool = True
+    """Rules are replaced, added and reordered while that helps."""
+    work: float = 1e8
+    """A search examines so many test outcomes, about a second's worth..."""
+    work_per_pair: float = 1e5
+    """...and so many for each pair that was tried..."""
+    max_work: float = 1.5e9
+    """...up to this. A clock would make runs differ."""
+
+    # The policy check, on the state graph.
+    loop_repairs: int = 3
+    """How often a list that loops is refitted."""
+    loop_weight: float = 6
+    """Each time, the regret of the choices in the loop is multiplied by this."""
+    tolerated_loss: float = 0.25
+    """A list that loses over this share of what random choices do may give way to a long one."""
+
+    # Trials in a world.
+    trial_episodes: int = 50
+    trial_steps: int = 2000
+    """No further episode begins after so many steps."""
+    failures_fed_back: int = 3
+    """The shortest failures of each validation that are played again and learned from."""
+
+    def quick(self) -> "Settings":
+        """For a fit that only has to guide exploration."""
+        return replace(
+            self,
+            value_rounds=2,
+            exact_q=False,
+            max_pairs=self.max_pairs // 3,
+            beam_width=1,
+            error_weights=(8, 4),
+            work=self.work / 10,
+            work_per_pair=self.work_per_pair / 10,
+            max_work=self.max_work / 10,
+            loop_repairs=min(self.loop_repairs, 1),
+            tolerated_loss=float("inf"),
+        )

@@ -1,0 +1,42 @@
+"""What one pass of the learning loop gives."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated
+
+from relrl_logic import serial
+from relrl_logic.logic.theory import Theory
+from relrl_logic.policy.decision_list import DecisionList, Rule
+from relrl_logic.trees.forest import Forest, action_heads
+
+
+def _rebuilt(rules: list[Rule]) -> DecisionList:
+    heads = action_heads(serial.theory().bias)
+    if any(rule.path.head not in heads for rule in rules):
+        raise ValueError("a rule is for an action that the bias does not declare")
+    policy = DecisionList(serial.theory(), heads, rules)
+    for tree in policy.forest.trees.values():
+        tree.compile()  # A test that is malformed or unsafe is refused now, not at the first use.
+    return policy
+
+
+@dataclass
+class Fit:
+    size: int
+    """How many steps and demonstrations it rests on."""
+    q: Forest
+    no_ops: Forest
+    policy: Annotated[DecisionList, serial.StoredAs(list[Rule], lambda p: p.rules, _rebuilt)]
+    best_pairs: list[int]
+    """The pair of the highest value in each abstract state known at the time."""
+
+    @classmethod
+    def blank(cls, theory: Theory) -> "Fit":
+        heads = action_heads(theory.bias)
+        q, no_ops = Forest.blank(theory, heads), Forest.blank(theory, heads)
+        return cls(0, q, no_ops, DecisionList(theory, heads), [])
+
+    @cached_property
+    def exploration_weights(self) -> dict[int, list[float]]:
+        """The explorer's cache, by abstract state."""
+        return {}

@@ -1,0 +1,111 @@
+"""Runs a policy in a world, to say how good it is and where it fails."""
+
+import itertools
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from relrl_logic.evaluation.results import Evaluation
+from relrl_logic.evaluation.runs import Player, Run
+from relrl_logic.evaluation.scoring import Actor
+from relrl_logic.settings import Settings
+from relrl_logic.trees.clauses import counted
+from relrl_logic.worlds.protocol import World, episode_seed
+
+# Apart from the episodes of training, and from those that `evaluate` plays.
+_FIRST_EPISODE = 2**39
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass
+class Endings:
+    """The returns of the training episodes that terminated. They show what a world's goal is."""
+
+    count: int = 0
+    mean: float = 0.0
+    best: float = 0.0
+
+    def add(self, total_reward: float) -> None:
+        self.best = max(self.best, total_reward) if self.count else total_reward
+        self.count += 1
+        self.mean += (total_reward - self.mean) / self.count
+
+    def missed(self, run: Run) -> bool:
+        """Unless the world says, an endless run fails if it gets nowhere, and ending pays more."""
+        if run.success is not None:
+            return not run.success
+        stuck = run.outcome == "loop" or (run.outcome == "cut_off" and run.total_reward <= 0)
+        return stuck and self.count > 0 and run.total_reward < self.best
+
+
+@dataclass(frozen=True)
+class Score:
+    """How a policy did in a trial. As text, it is one line."""
+
+    episodes: int
+    failures: int
+    success_rate: float | None
+    mean_return: float
+    mean_steps: float
+    summary: str
+    fault: str | None
+    """What is wrong with the policy, if the trial shows that something is."""
+
+    @property
+    def rank(self) -> tuple[float, float, float]:
+        """Higher is better."""
+        return -self.failures / self.episodes, self.mean_return, -self.mean_steps
+
+    def __str__(self) -> str:
+        return self.summary
+
+
+def play(
+    actor: Actor,
+    world: World,
+    tasks: Sequence[object],
+    seed: int,
+    max_steps: int | None,
+    settings: Settings,
+) -> list[Run]:
+    """Always the same episodes, spread over the `tasks` if there are any, smallest first."""
+    count, player = settings.trial_episodes, Player(actor, world, max_steps)
+    if len(tasks) > count:
+        tasks = [tasks[number * (len(tasks) - 1) // (count - 1)] for number in range(count)]
+    runs: list[Run] = []
+    for number, task in zip(range(count), itertools.cycle(tasks or [None])):
+        if sum(run.played for run in runs) < settings.trial_steps:
+            runs.append(player.play(episode_seed(seed, _FIRST_EPISODE + number), task))
+    # A start that offers no action says nothing about the policy.
+    return [run for run in runs if run.steps] or runs
+
+
+def scored(runs: Sequence[Run], endings: Endings, *, chance: bool) -> Score:
+    """Under `chance`, even the best policy may sometimes end badly."""
+    result, missed = Evaluation(tuple(runs)), list(filter(endings.missed, runs))
+    _log.info("trial: %s", result.summary())
+    loops = sum(run.outcome == "loop" for run in missed)
+    share = f"in {len(missed)} of {counted(len(runs), 'trial episode')}"
+    fault = None
+    if len(missed) == len(runs):
+        fault = f"the policy never reaches the goal: it fails {share}"
+    elif missed and not (chance and all(run.terminated for run in missed)):
+        fault = f"the policy fails {share}"
+    elif all(run.outcome == "ended" and run.total_reward < endings.mean for run in runs):
+        fault = (
+            (
+                f"the policy does worse than exploring did: its mean return is "
+                f"{result.mean_return:.4g}, against {endings.mean:.4g}"
+            )
+            if endings.count
+            else None
+        )
+    elif not (chance or endings.count) and all(
+        run.outcome == "loop" and run.total_reward < 0 for run in runs
+    ):
+        fault = "no episode has ended, and the policy loops at a cost: any goal is never reached"
+    if fault and loops:
+        fault += f", and loops in {loops}"
+    figures = result.success_rate, result.mean_return, result.mean_steps
+    return Score(len(runs), len(missed), *figures, result.summary(), fault)
