@@ -75,6 +75,34 @@ def test_regular_graphs_that_colour_refinement_confuses_are_kept_apart():
     assert PLAIN.keys(rings("abc", "def"), picks)[0] != PLAIN.keys(rings("abcdef"), picks)[0]
 
 
+@given(st.lists(st.integers(1, 4), max_size=5), st.randoms(use_true_random=False), st.booleans())
+def test_a_node_is_known_by_the_length_of_its_ring(lengths, draw, both_ways):
+    def keys():
+        nodes = iter(draw.sample([f"n{number}" for number in range(20)], 20))
+        cycles = [list(itertools.islice(nodes, length)) for length in lengths]
+        state = rings(*cycles, *[cycle[::-1] for cycle in cycles if both_ways])
+        return PLAIN.keys(state, [("pick", node) for cycle in cycles for node in cycle])
+
+    key, action_keys = keys()
+    assert keys() == (key, action_keys)
+    expected = [length for length in lengths for _ in range(length)]
+    assert len({*zip(expected, action_keys, strict=True)}) == len({*action_keys}) == len({*lengths})
+
+
+def test_a_state_too_regular_to_search_pools_nothing():
+    cycles = [[f"n{ring}_{n}" for n in range(3 + ring % 3)] for ring in range(60)]
+    picks = [("pick", node) for cycle in cycles for node in cycle]
+    assert len(set(PLAIN.keys(rings(*cycles), picks)[1])) == len(picks)
+
+
+def test_a_predicate_is_traced_under_the_name_that_the_world_gives_it():
+    bias = Bias.from_text("state((number)/1 as card(c)). action(go). rmode(card(#)).")
+    symmetry = Symmetry(bias)
+    assert symmetry.keys({("number", "ace")}, [("go",)]) != symmetry.keys(
+        {("number", "two")}, [("go",)]
+    )
+
+
 def bias_with(rule):
     return Bias.from_text(f"{SIGNATURE} type(p(n)). rmode(p(+X)).\n{rule}")
 

@@ -191,9 +191,10 @@ control('$holes'(Holes, Literal), Context, Before, After) :-
     goal(Literal, Context, Filled, After),
     read_names(Holes, #(_), After).
 
-lookup(Goal, in(_, _, Order), Before, After) :-
+lookup(Goal, in(Module, _, Order), Before, After) :-
     name_arguments(Goal, Name, Arguments),
     length(Arguments, Arity),
+    once(note(Module, spelling, World/Arity-Name)),
     (   Order == ordered
     ->  findall([Index|Constants],
                 ( nth1(Index, Arguments, Argument),
@@ -202,10 +203,10 @@ lookup(Goal, in(_, _, Order), Before, After) :-
                           Constants)
                 ),
                 Bound),
-        record([order, Name, Arity, Bound])
+        record([order, World, Arity, Bound])
     ;   true
     ),
-    findall([Name/Arity-Index], nth1(Index, Arguments, _), Places),
+    findall([World/Arity-Index], nth1(Index, Arguments, _), Places),
     foldl(bind, Arguments, Places, Before, After).
 
 name_arguments(Goal, Name, Arguments) :-

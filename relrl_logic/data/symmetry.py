@@ -1,32 +1,25 @@
 """Keys that are equal for states that differ only in the names of their objects.
 
-No test can tell such states apart, so their experience is pooled. A state and its offer are
-drawn as a coloured graph, whose canonical form and automorphisms come from BLISS (Junttila and
-Kaski). Whatever the bias can see of names, or of the order of facts, is part of the colours.
+No test can tell such states apart, so their experience is pooled. Whatever the bias can see of
+names, or of the order of facts, is made part of the atoms, and then canonical forms are compared.
 """
 
 import logging
+import zlib
 from array import array
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Hashable, Iterable, Sequence
+from itertools import chain
+from typing import Any
 
+from relrl_logic.data.canonical import Shape, canonical
 from relrl_logic.logic import engine
 from relrl_logic.logic.bias import Bias
 from relrl_logic.logic.terms import Atom, Predicate, State, atom_text, predicate_of
 
 _MOST_SHAPES = 100_000
-_OBJECT = 0
-"""The colour of every anonymous object."""
 
 _log = logging.getLogger(__name__)
-
-
-class _Shape(NamedTuple):
-    """An atom is a path of vertices, each joined to one of its anonymous objects."""
-
-    colours: tuple[int, ...]
-    objects: tuple[str, ...]
 
 
 _Lookup = list[tuple[int, set[str]]]
@@ -39,7 +32,7 @@ class Symmetry:
     def __init__(self, bias: Bias, *, merge: bool = True) -> None:
         self._constants = bias.names
         self._all_named = not merge
-        self._named_places: set[tuple[Predicate, int]] = set()
+        self._named_places: defaultdict[Predicate, list[int]] = defaultdict(list)
         self._lookups: defaultdict[Predicate, list[_Lookup]] = defaultdict(list)
         for kind, *details in _sensitivities(bias) if merge else ():
             if kind == "all":
@@ -49,46 +42,48 @@ class Symmetry:
                 )
             elif kind == "names":
                 name, arity, place = details
-                self._named_places.add(((name, arity), place))
+                self._named_places[name, arity].append(place)
             else:
                 name, arity, bound = details
                 self._lookups[name, arity].append([(place, set(rest)) for place, *rest in bound])
-        self._colours: dict[Hashable, int] = {}
-        self._facts: dict[Atom, _Shape] = {}
-        self._actions: dict[Atom, _Shape] = {}
+        self._kinds: dict[Hashable, tuple[int, int]] = {}
+        self._shapes: dict[str, dict[Atom, Shape]] = {"fact": {}, "action": {}}
 
     def keys(self, state: State, actions: Sequence[Atom]) -> tuple[int, list[int]]:
         """A key for the state with its offer, and one for each action in it.
 
         Two states have the same key just if a renaming turns one into the other, and two actions
-        in them have the same key just if some such renaming turns one into the other.
+        in them have the same key just if some such renaming turns one into the other. Only
+        a state too regular for the search (see `canonical`) may miss its equals.
         """
-        if len(self._facts) + len(self._actions) > _MOST_SHAPES:
-            self._facts.clear()
-            self._actions.clear()
-        offer = {a: self._actions.get(a) or self._action_shape(a) for a in actions}
-        facts = {fact: self._facts.get(fact) or self._fact_shape(fact) for fact in state}
+        offer, facts = self._shapes_of("action", actions), self._shapes_of("fact", state)
         for fact, ranks in self._ranks(state).items():
-            (first, *rest), objects = facts[fact]
-            facts[fact] = _Shape((self._colour((first, *ranks)), *rest), objects)
-        key, orbits = _canonical([*offer.values(), *facts.values()], len(offer))
+            meaning, objects = self._blanked("fact", fact)
+            facts[fact] = Shape(*self._kind((meaning, *ranks)), objects)
+        form, orbits = canonical(list(facts.values()), list(offer.values()))
+        # A kind fixes how many objects follow it, so the number is the form without loss.
+        key = int.from_bytes(array("I", chain([1], *form)), "big")
         orbit_of = dict(zip(offer, orbits, strict=True))
         return key, [orbit_of[action] for action in actions]
 
-    def _colour(self, meaning: Hashable) -> int:
-        return self._colours.setdefault(meaning, len(self._colours) + 1)
+    def _kind(self, meaning: Hashable) -> tuple[int, int]:
+        if meaning not in self._kinds:
+            self._kinds[meaning] = len(self._kinds) + 1, zlib.crc32(ascii(meaning).encode())
+        return self._kinds[meaning]
 
-    def _action_shape(self, action: Atom) -> _Shape:
-        shape = self._actions[action] = self._shape("action", action, [])
+    def _shapes_of(self, role: str, atoms: Iterable[Atom]) -> dict[Atom, Shape]:
+        known = self._shapes[role]
+        if len(known) > _MOST_SHAPES:
+            known.clear()
+        return {atom: known.get(atom) or self._shape(role, atom) for atom in atoms}
+
+    def _shape(self, role: str, atom: Atom) -> Shape:
+        meaning, objects = self._blanked(role, atom)
+        shape = self._shapes[role][atom] = Shape(*self._kind(meaning), objects)
         return shape
 
-    def _fact_shape(self, fact: Atom) -> _Shape:
-        predicate = predicate_of(fact)
-        seen = [part for place, part in enumerate(fact) if (predicate, place) in self._named_places]
-        shape = self._facts[fact] = self._shape("fact", fact, seen)
-        return shape
-
-    def _shape(self, role: str, atom: Atom, seen: list[Any]) -> _Shape:
+    def _blanked(self, role: str, atom: Atom) -> tuple[Hashable, tuple[str, ...]]:
+        """All that tests can see of an atom, and its anonymous objects."""
         objects: dict[str, int] = {}
 
         def blanked(term: Any) -> Any:
@@ -100,9 +95,9 @@ class Symmetry:
                 return term
             return None, objects.setdefault(term, len(objects))
 
-        meaning = role, atom[0], tuple(map(blanked, atom[1:])), tuple(seen)
-        colours = [self._colour((meaning, step)) for step in range(max(len(objects), 1))]
-        return _Shape(tuple(colours), tuple(objects))
+        named = self._named_places.get(predicate_of(atom), ()) if role == "fact" else ()
+        parts = *map(blanked, atom[1:]), *[(None, atom[place]) for place in named]
+        return (role, atom[0], len(atom), *parts), tuple(objects)
 
     def _ranks(self, state: State) -> dict[Atom, list[tuple[int, int]]]:
         """Where the order of a lookup's answers matters, the position of all but the first."""
@@ -125,47 +120,3 @@ def _sensitivities(bias: Bias) -> Any:
     engine.load_part("renaming/analysis")
     module, _ = bias.load()
     return engine.ask(f"relrl_renaming:sensitivities({module.name})")
-
-
-def _canonical(shapes: list[_Shape], actions: int) -> tuple[int, list[int]]:
-    """The canonical form as one number, and the orbit of each of the first shapes."""
-    # Imported late, because igraph brings in pyplot.
-    from igraph import Graph
-
-    colours: list[int] = []
-    edges = []
-    heads = []
-    vertices: dict[str, int] = {}
-    for path, objects in shapes:
-        vertex = head = len(colours)
-        heads.append(head)
-        colours += path
-        for name in objects:
-            if name not in vertices:
-                vertices[name] = len(colours)
-                colours.append(_OBJECT)
-            edges.append((vertex, vertices[name]))
-            if vertex > head:
-                edges.append((vertex - 1, vertex))
-            vertex += 1
-    graph = Graph(len(colours), edges)
-    order = graph.canonical_permutation(color=colours)
-    labels = sorted(range(len(order)), key=order.__getitem__)
-    orbits = _orbits(graph.automorphism_group(color=colours), heads[:actions], labels)
-    form = sorted(
-        (colours[head], *[labels[vertices[name]] for name in objects])
-        for head, (_, objects) in zip(heads, shapes, strict=True)
-    )
-    return int.from_bytes(array("I", [n for atom in form for n in atom]).tobytes() + b"\1"), orbits
-
-
-def _orbits(generators: list[list[int]], vertices: list[int], labels: list[int]) -> list[int]:
-    """For each vertex, the least label in its orbit."""
-    least: dict[int, int] = {}
-    for start in sorted(vertices, key=labels.__getitem__):
-        reached = [start]
-        for vertex in reached:
-            if vertex not in least:
-                least[vertex] = labels[start]
-                reached += [moved[vertex] for moved in generators]
-    return [least[vertex] for vertex in vertices]
