@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from relrl_logic.agents.registry import load
     from relrl_logic.agents.tg import TGAgent
     from relrl_logic.agents.utree.agent import UTreeAgent
+    from relrl_logic.data.jsonl import read_choices, read_log, write_log
+    from relrl_logic.evaluation.comparing import compare
     from relrl_logic.evaluation.scoring import evaluate
     from relrl_logic.evaluation.solving import solve
     from relrl_logic.features.bias import Bias
@@ -27,6 +29,10 @@ _HOMES = {
     "WorldModel": "model.world_model",
     "evaluate": "evaluation.scoring",
     "load": "agents.registry",
+    "compare": "evaluation.comparing",
+    "read_log": "data.jsonl",
+    "read_choices": "data.jsonl",
+    "write_log": "data.jsonl",
     "solve": "evaluation.solving",
 }
 
@@ -40,9 +46,13 @@ __all__ = [
     "TGAgent",
     "UTreeAgent",
     "WorldModel",
+    "compare",
     "evaluate",
     "load",
+    "read_choices",
+    "read_log",
     "solve",
+    "write_log",
 ]
 
 

@@ -302,8 +302,8 @@ class Lake:
         return [("go", way) for way in "wsen"]
 
     def step(self, action):
-        cell, *rest = self.env.step("wsen".index(action[1]))
-        return frozenset({("at", f"c{cell}")}), *rest
+        cell, reward, *ended, _ = self.env.step("wsen".index(action[1]))
+        return frozenset({("at", f"c{cell}")}), reward, *ended, {"is_success": reward > 0}
 
 
 def share_of_best_choices(agent, world, episodes=20, steps=15):
