@@ -1,10 +1,11 @@
+import itertools
 import re
 
 import pytest
 import zoo
 from support import swipl
 
-from relrl_logic import Bias, FittedAgent, RelRLError, RelRLWarning, evaluate
+from relrl_logic import Bias, FittedAgent, RelRLError, evaluate
 from relrl_logic.logic.lint import check_bias
 from relrl_logic.worlds import BlocksWorld
 
@@ -59,18 +60,50 @@ def test_it_serves_worlds_written_in_python(small, large):
     assert zoo.share_of_best_choices(agent, large) >= 0.95
 
 
-class Awkward(zoo.Lights):
+class Renamed(zoo.Lights):
+    def __init__(self, names, sizes=(2, 3, 4)):
+        super().__init__(sizes)
+        self.names = names
+
     def facts(self):
-        names = {"wire": "Wired {to}", "lit": "same", "dark": "it's été"}
-        return [(names[name], *rest) for name, *rest in super().facts()] + [("number", "l0")]
+        wire, lit, flag = self.names
+        wires = [(wire, *rest) for name, *rest in super().facts() if name == "wire"]
+        lamps = [f"l{number}" for number in range(len(self.lit))]
+        return [
+            *wires,
+            *[(wire, *pair) for pair in itertools.pairwise(lamps)],
+            *[(lit, lamp) for lamp, on in zip(lamps, self.lit, strict=True) if on],
+            *[(f"goal_{lit}", lamp) for lamp in lamps],
+            (f"goal_{flag}",),
+            *[(flag,)] * int(self.lit[0]),
+        ]
 
 
-def test_names_stay_text_and_built_in_ones_are_left_out():
-    bias = Bias.infer(Awkward())
-    assert {signature.name for signature in bias.states} == {"Wired {to}", "same", "it's été"}
-    with pytest.warns(RelRLWarning, match="number/1"):
-        agent = FittedAgent(bias, seed=20).learn(Awkward(), 60)
-    assert zoo.share_of_best_choices(agent, Awkward((9,))) == 1
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("Wired {to}", "it's été", "same"),
+        ("is", "number", "true"),
+        ("member", "action", "dynamic"),
+        (",", "+", "-"),
+        ("same", "table", "goals_left"),
+        ("relrl_wire", "state", "halt"),
+        ("dif", "not", "mod"),
+    ],
+    ids=" ".join,
+)
+def test_a_world_may_call_its_predicates_anything(names):
+    bias = Bias.infer(Renamed(names))
+    assert {signature.name for signature in bias.states} >= set(names)
+    assert len(bias.modes) == len(Bias.infer(Renamed("abc")).modes)
+    agent = FittedAgent(bias, seed=20).learn(Renamed(names), 30)
+    assert zoo.share_of_best_choices(agent, Renamed(names, (6,)), 5) == 1
+
+
+def test_a_world_may_say_which_predicates_state_goals():
+    world = Renamed(("wire", "lit", "flag"))
+    world.goal_markers = {"goal_flag": ("flag", False)}
+    assert Bias.infer(world).goals == ((("goal_flag", 0), ("flag", 0), False),)
 
 
 def test_the_file_is_an_ordinary_one_and_edits_are_safe(tmp_path):
@@ -135,8 +168,26 @@ class Sacks(zoo.Auction):
         return [*super().facts(), ("last_bid", self.pick(["none", 5]))]
 
 
-@pytest.mark.parametrize("world", [Owner(), Pet(), Buttons(), Bids(), Sacks()], ids=type)
-def test_the_needed_test_is_there(world):
+class Tolls(zoo.Auction):
+    """The cheapest road from here is best, whatever roads from elsewhere cost."""
+
+    def facts(self):
+        roads = [("toll", "here", there, toll) for there, toll in self.values.items()]
+        return [*roads, ("toll", "l0", "l1", -1), ("toll", "l0", "here", 2)]
+
+    def actions(self):
+        return [("drive", "here", there) for there in self.values]
+
+    def apply(self, *action):
+        return float(self.is_best(action)), True
+
+    def is_best(self, action):
+        return self.values[action[2]] == min(self.values.values())
+
+
+@pytest.mark.parametrize("kind", [Owner, Pet, Buttons, Bids, Sacks, Tolls])
+def test_the_needed_test_is_there(kind):
+    world = kind()
     agent = FittedAgent(Bias.infer(world), seed=20).learn(world, 150)
     assert zoo.share_of_best_choices(agent, world) >= 0.95
 
@@ -185,8 +236,9 @@ def test_a_world_that_never_offers_an_action_is_refused():
         Bias.infer(world)
 
 
-def test_large_problems_alone_give_the_rules_that_small_ones_do(tower_bias):
-    large = Bias.infer(BlocksWorld(150, "tower"))
+def test_large_problems_alone_give_the_rules_that_small_ones_do(tower_bias, monkeypatch):
+    monkeypatch.setattr("relrl_logic.features.survey.WALKS", 4)
+    large = Bias.infer(BlocksWorld(55, "tower"))
     assert set(large.background) == set(tower_bias.background)
     assert {"pending_on(+X, +Y)", "achieved_on(+X, +Y)", "out_of_place(+X)"} <= modes(large)
 

@@ -1,11 +1,11 @@
 """Literals, and the two-literal conjunctions that say something new of the sampled states."""
 
 import itertools
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from relrl_logic.features.background import call
 from relrl_logic.features.excerpts import Sample
 from relrl_logic.features.schema import Schema
 from relrl_logic.features.survey import Rows
@@ -22,19 +22,21 @@ _Truth = frozenset[tuple[Any, ...]]
 
 class Feature(NamedTuple):
     text: str
-    """With {0}, {1}, ... for the inputs."""
+    """With `_input(0)`, `_input(1)`, ... for the inputs."""
     types: tuple[str, ...]
     truth: _Truth
     predicates: tuple[Signature, ...]
 
     def about(self, *inputs: str) -> str:
-        return self.text.format(*inputs)
+        return re.sub("\0([0-9]+)\0", lambda found: inputs[int(found[1])], self.text)
 
 
-def _template(name: str, arguments: list[str]) -> str:
-    """Braces in users' names must not be taken for inputs."""
-    text = call(name, [f"\0{a[1:]}\1" if a.startswith("\0") else a for a in arguments])
-    return text.replace("{", "{{").replace("}", "}}").replace("\0", "{").replace("\1", "}")
+def _input(number: int) -> str:
+    """No quoted name holds a NUL character."""
+    return f"\0{number}\0"
+
+
+_FIRST, _SECOND = _input(0), _input(1)
 
 
 def _patterns(constants: list[list[str]]) -> list[tuple[list[int], dict[int, str]]]:
@@ -121,7 +123,7 @@ class Features:
         constants = [self._schema.constants.get(kind, []) for kind in signature.types]
         for inputs, fixed in _patterns(constants):
             arguments = [
-                f"\0{inputs.index(place)}"
+                _input(inputs.index(place))
                 if place in inputs
                 else quote(fixed[place])
                 if place in fixed
@@ -139,7 +141,7 @@ class Features:
                 name not in self._schema.values.get(("state", signature.predicate, place), ())
                 for place, name in fixed.items()
             )
-            feature = Feature(_template(signature.name, arguments), types, truth, (signature,))
+            feature = Feature(self._schema.call(signature, arguments), types, truth, (signature,))
             yield feature, unseen or self._repeats_a_type(signature)
 
     def _repeats_a_type(self, signature: Signature) -> bool:
@@ -155,13 +157,13 @@ class Features:
         links = [
             Feature(f.about(*order), types, truth, f.predicates)
             for f in self.literals
-            if len(f.types) == 2 and "{{" not in f.text
+            if len(f.types) == 2
             for order, types, truth in (
-                (("{0}", "{1}"), f.types, f.truth),
-                (("{1}", "{0}"), f.types[::-1], frozenset((n, b, a) for n, a, b in f.truth)),
+                ((_FIRST, _SECOND), f.types, f.truth),
+                ((_SECOND, _FIRST), f.types[::-1], frozenset((n, b, a) for n, a, b in f.truth)),
             )
         ]
-        properties = [f for f in self.literals if len(f.types) == 1 and "{{" not in f.text]
+        properties = [f for f in self.literals if len(f.types) == 1]
         for negated in (False, True):
             for link, other in itertools.product(links, properties):
                 if self._joinable(link, other):
@@ -179,7 +181,7 @@ class Features:
     def _with_property(self, link: Feature, other: Feature, negated: bool) -> Feature:
         truth = frozenset((n, a) for n, a, b in link.truth if ((n, b) in other.truth) != negated)
         sign = "\\+ " if negated else ""
-        text = f"{link.about('{0}', 'Other')}, {sign}{other.about('Other')}"
+        text = f"{link.about(_FIRST, 'Other')}, {sign}{other.about('Other')}"
         return Feature(text, link.types[:1], truth, link.predicates + other.predicates)
 
     def _meeting(self, first: Feature, second: Feature) -> Feature:
@@ -188,6 +190,6 @@ class Features:
         for number, start, end in second.truth:
             arrivals.setdefault((number, end), []).append(start)
         truth = frozenset((n, a, c) for n, a, b in first.truth for c in arrivals.get((n, b), ()))
-        text = f"{first.about('{0}', 'Other')}, {second.about('{1}', 'Other')}"
+        text = f"{first.about(_FIRST, 'Other')}, {second.about(_SECOND, 'Other')}"
         types = (first.types[0], second.types[0])
         return Feature(text, types, truth, first.predicates + second.predicates)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
@@ -12,6 +12,7 @@ from scipy.cluster.hierarchy import DisjointSet
 from relrl_logic.features.survey import Survey, is_single
 from relrl_logic.logic import engine
 from relrl_logic.logic.bias import Signature
+from relrl_logic.logic.names import spellings
 from relrl_logic.logic.terms import Predicate, predicate_of, quote
 
 GOAL_PREFIX = "goal_"
@@ -19,6 +20,12 @@ NUMBER = "number"
 
 _MOST_GUESSED_CONSTANTS = 12
 _MOST_CONSTANTS = 100
+
+# The inferred rules call the first, and modes give a meaning to the others.
+_SPARED = [("aggregate_all", 3), ("dif", 2), ("not", 1), ("+", 1), ("-", 1), ("+-", 1)]
+
+_Goals = dict[Predicate, tuple[Predicate, bool]]
+"""For each goal predicate, the predicate that it is about, and whether that should hold."""
 
 _Place = tuple[str, Predicate, int]
 """An argument of a "state" or an "action" predicate."""
@@ -36,8 +43,17 @@ class Schema:
     """What each argument was ever seen to hold."""
     type_facts: set[Signature]
     """State predicates that only repeat what the signature says of every object of a type."""
-    unusable: list[Signature]
-    """State predicates with the name of one that is built into Prolog."""
+    markers: set[Predicate]
+    """The state predicates that state a goal."""
+    targets: _Goals
+    spellings: dict[Predicate, str]
+    """What rules call each state predicate: its own name, unless Prolog needs that."""
+
+    def name(self, signature: Signature) -> str:
+        return self.spellings.get(signature.predicate, signature.name)
+
+    def call(self, signature: Signature, arguments: Sequence[str]) -> str:
+        return call(self.name(signature), arguments)
 
     def within(self, narrow: str, wide: str) -> bool:
         parents = [parent for child, parent in self.subtypes if child == narrow]
@@ -56,11 +72,12 @@ class Schema:
     def goals(self) -> Iterator[tuple[Signature, Signature, bool]]:
         """Each goal predicate, the predicate that it is about, and whether that should hold."""
         known = {signature.predicate: signature for signature in self.states}
-        for goal in self.states:
-            for prefix, wanted in ((GOAL_PREFIX, True), (f"{GOAL_PREFIX}not_", False)):
-                target = (goal.name.removeprefix(prefix), len(goal.types))
-                if goal.name.startswith(prefix) and target in known:
-                    yield goal, known[target], wanted
+        for goal, (target, wanted) in self.targets.items():
+            yield known[goal], known[target], wanted
+
+
+def call(name: str, arguments: Sequence[str]) -> str:
+    return f"{quote(name)}({', '.join(arguments)})" if arguments else quote(name)
 
 
 def identifier(name: str) -> str:
@@ -73,28 +90,29 @@ def schema_of(world: Any, survey: Survey) -> Schema:
         for role in ("state", "action")
         for signature in getattr(world, f"{role}_signatures", ())
     }
-    seen = {(role, predicate_of(atom)) for role, _, atom in _atoms(survey)}
+    atoms = {"state": set().union(*survey.atoms), "action": set().union(*survey.offers)}
+    seen = {(role, predicate_of(atom)) for role in atoms for atom in atoms[role]}
     kinds = {kind for signature in declared.values() for kind in signature.types}
     subtypes: list[tuple[str, str]] = []
+    markers, targets = _goals(
+        world, [p for role, p in [*declared, *sorted(seen)] if role == "state"]
+    )
     typed = seen <= declared.keys() and bool(kinds - {"object"})
     if typed:
         subtypes = list(getattr(world, "subtypes", ()))
         tops = (kinds | {wide for _, wide in subtypes}) - {narrow for narrow, _ in subtypes}
         subtypes += [(top, "object") for top in sorted(tops - {"object"}) if "object" in kinds]
     else:
-        declared = _inferred_signatures(survey, sorted(seen | declared.keys()))
+        declared = _inferred_signatures(survey, sorted(seen | declared.keys()), markers, targets)
     by_place: dict[_Place, set[Any]] = {}
-    for role, walks in (("state", survey.atoms), ("action", survey.offers)):
-        for atom in set().union(*walks):
+    for role in atoms:
+        for atom in atoms[role]:
             for index, value in enumerate(atom[1:]):
                 by_place.setdefault((role, predicate_of(atom), index), set()).add(value)
     values: dict[str, set[Any]] = {}
     for (role, predicate, index), own in by_place.items():
         values.setdefault(declared[role, predicate].types[index], set()).update(own)
     states = [signature for (role, _), signature in declared.items() if role == "state"]
-    unusable = [
-        s for s in states if engine.ask(f"relrl_bias:reserved({quote(s.name)},{len(s.types)})")
-    ]
     given = hasattr(world, "constants")
     named = set(world.constants) if given else _attribute_values(survey, by_place)
     in_states = {kind for signature in states for kind in signature.types}
@@ -107,47 +125,72 @@ def schema_of(world: Any, survey: Survey) -> Schema:
         <= (_MOST_CONSTANTS if given or kind not in in_states else _MOST_GUESSED_CONSTANTS)
     }
     return Schema(
-        [signature for signature in states if signature not in unusable],
+        states,
         [signature for (role, _), signature in declared.items() if role == "action"],
         subtypes,
         constants,
         {kind for kind, own in values.items() if all(isinstance(value, Real) for value in own)},
         by_place,
         {s for s in states if typed and s.types in ((s.name,), (s.name.removeprefix("type_"),))},
-        unusable,
+        markers,
+        targets,
+        _spellings([signature.predicate for signature in states]),
     )
 
 
-def _atoms(survey: Survey) -> Iterator[tuple[str, int, tuple[Any, ...]]]:
-    for role, walks in (("state", survey.atoms), ("action", survey.offers)):
-        for walk, atoms in enumerate(walks):
-            for atom in atoms:
-                yield role, walk, atom
+def _goals(world: Any, predicates: list[Predicate]) -> tuple[set[Predicate], _Goals]:
+    """The world's own `goal_markers`, or else the predicates named goal_P and goal_not_P."""
+    given = getattr(world, "goal_markers", None)
+    markers, targets = set(), {}
+    for name, arity in predicates:
+        if given is not None:
+            readings = [given[name]] if name in given else []
+        else:
+            prefixes = {GOAL_PREFIX: True, f"{GOAL_PREFIX}not_": False}
+            readings = [(name[len(p) :], yes) for p, yes in prefixes.items() if name.startswith(p)]
+        if readings:
+            markers.add((name, arity))
+        for target, wanted in reversed(readings):
+            if (target, arity) in predicates:
+                targets[name, arity] = (target, arity), wanted
+    return markers, targets
+
+
+def _spellings(predicates: list[Predicate]) -> dict[Predicate, str]:
+    # Standing alone in a rule, an operator would need parentheses.
+    operators = set(engine.ask("findall(Name, current_op(_, _, Name))")) | {"#", "+-"}
+    alone = [(name, 0) for name, arity in predicates if not arity and name in operators]
+    return spellings(predicates, _SPARED + alone)
 
 
 def _inferred_signatures(
-    survey: Survey, predicates: list[tuple[str, Predicate]]
+    survey: Survey, predicates: list[tuple[str, Predicate]], markers: set[Predicate], goals: _Goals
 ) -> dict[tuple[str, Predicate], Signature]:
     """Arguments that ever hold the same object have the same type."""
     places = [(role, p, index) for role, p in predicates for index in range(p[1])]
     classes: Any = DisjointSet([NUMBER, *places])
     first_place: dict[tuple[int, Any], _Place] = {}
-    for role, walk, atom in _atoms(survey):
-        for index, value in enumerate(atom[1:]):
-            place = (role, predicate_of(atom), index)
-            other = (
-                NUMBER if isinstance(value, Real) else first_place.setdefault((walk, value), place)
-            )
-            classes.merge(place, other)
-    for role, (name, arity), index in places:
-        if (target := (role, (name.removeprefix(GOAL_PREFIX), arity), index)) in classes:
-            classes.merge((role, (name, arity), index), target)
+    for walk, by_role in enumerate(zip(survey.atoms, survey.offers, strict=True)):
+        held = {
+            ((role, predicate_of(atom), index), value)
+            for role, atoms in zip(("state", "action"), by_role, strict=True)
+            for atom in atoms
+            for index, value in enumerate(atom[1:])
+        }
+        for pair in {
+            (p, NUMBER if isinstance(value, Real) else first_place.setdefault((walk, value), p))
+            for p, value in held
+        }:
+            classes.merge(*pair)
+    for goal, (target, _) in goals.items():
+        for index in range(goal[1]):
+            classes.merge(("state", goal, index), ("state", target, index))
     names = {classes[NUMBER]: NUMBER}
     for place in places:
         if classes[place] not in names:
-            own = [other for other in places if classes.connected(place, other)]
+            own = classes.subset(place)
             objects = [value for (_, value), first in first_place.items() if first in own]
-            names[classes[place]] = _type_name(survey, own, objects, names.values())
+            names[classes[place]] = _type_name(survey, own, markers, objects, names.values())
     return {
         (role, p): Signature(p[0], tuple(names[classes[role, p, index]] for index in range(p[1])))
         for role, p in predicates
@@ -155,11 +198,15 @@ def _inferred_signatures(
 
 
 def _type_name(
-    survey: Survey, places: list[_Place], objects: list[Any], taken: Iterable[str]
+    survey: Survey,
+    places: set[_Place],
+    markers: set[Predicate],
+    objects: list[Any],
+    taken: Iterable[str],
 ) -> str:
     """A predicate that says what the objects are, or else the stem of their names."""
     unary = [p for role, p, _ in places if role == "state" and p[1] == 1]
-    fixed = [p[0] for p in unary if p not in survey.changing and not p[0].startswith(GOAL_PREFIX)]
+    fixed = [p[0] for p in unary if p not in survey.changing and p not in markers]
     stems = Counter(re.sub(r"[\W\d_]+$", "", str(value)) for value in objects)
     stem = min(stems, key=lambda text: (-stems[text], text), default="")
     common = stem.isidentifier() and len(stem) > 2 and 2 * stems[stem] > len(objects)

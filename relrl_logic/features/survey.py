@@ -29,11 +29,12 @@ _STATES_PER_WALK = 6
 _FACTS_PER_WALK = 20_000
 _ACTIONS_OF_A_KIND = 500
 
-# Work is counted in facts met, so that the bias does not depend on a clock.
-_WORK = 30_000_000
+# Work is counted in facts and actions met, so that the bias does not depend on a clock.
+_WORK = 15_000_000
 _WORK_PER_WALK = 1_000_000
+_FACT_WORK = 3
 _ACTION_WORK = 50
-_RESET_WORK = 150
+_WALK_WORK = 300
 
 Rows = set[tuple[Any, ...]]
 """The arguments of a predicate's facts in one state."""
@@ -91,7 +92,7 @@ class Survey:
             taken.update([(state, action), action[0]])
             step = episode.step(action)
             visited.setdefault(step.next_state, step.next_actions)
-            work += len(state) + _ACTION_WORK * len(actions)
+            work += _FACT_WORK * len(state) + _ACTION_WORK * len(actions)
         offers.update(episode.actions)
         states = list(visited)
         atoms = set().union(*states)
@@ -103,7 +104,7 @@ class Survey:
         for state in self._chosen(states, set(map(predicate_of, atoms))):
             self.states.append(state)
             self.samples.append(excerpt(state, visited[state], self._random))
-        return work + _RESET_WORK * len(states[0])
+        return work + _WALK_WORK * len(states[0])
 
     def _chosen(self, states: list[State], predicates: set[Predicate]) -> list[State]:
         """Some at even intervals, and one for each predicate that no sample has shown yet."""

@@ -5,14 +5,15 @@ from numbers import Real
 from typing import Any
 
 from relrl_logic.errors import RelRLError
-from relrl_logic.features.background import Background, call, declaration, variable_names
+from relrl_logic.features.background import Background, declaration, variable_names
 from relrl_logic.features.features import Feature, Features
-from relrl_logic.features.schema import GOAL_PREFIX, Schema, schema_of
+from relrl_logic.features.schema import Schema, schema_of
 from relrl_logic.features.survey import Rows, Survey, extensions, is_functional, is_single
 from relrl_logic.logic.bias import Bias, Signature
+from relrl_logic.logic.names import state_declaration
 from relrl_logic.logic.packs import solutions
 from relrl_logic.logic.query import Head, Test, variable
-from relrl_logic.logic.terms import indicator, quote
+from relrl_logic.logic.terms import quote
 from relrl_logic.logic.theory import Example, Theory
 
 _HEADER = """\
@@ -38,10 +39,10 @@ def _marked(feature: Feature) -> str:
     return f"rmode(({test}))." if len(feature.predicates) > 1 else f"rmode({test})."
 
 
-def _regress(goal: Signature, target: Signature, wanted: bool) -> str:
+def _regress(schema: Schema, goal: Signature, target: Signature, wanted: bool) -> str:
     variables = variable_names(len(goal.types))
     sign = "" if wanted else "\\+ "
-    return f"regress({call(goal.name, variables)}, {sign}{call(target.name, variables)})."
+    return f"regress({schema.call(goal, variables)}, {sign}{schema.call(target, variables)})."
 
 
 class _Writer:
@@ -59,13 +60,7 @@ class _Writer:
 
     def _derived_extensions(self) -> dict[Signature, list[Rows]]:
         theory = Theory(Bias.from_text(self._definitions()))
-        declared = {signature.predicate for signature in self._own}
-        examples = [
-            Example.of(
-                (theory.store(frozenset(a for a in s if (a[0], len(a) - 1) in declared)),), ("s",)
-            )
-            for s, _ in self._survey.samples
-        ]
+        examples = [Example.of((theory.store(s.facts),), ("s",)) for s in self._survey.samples]
         derived = {}
         for signature in self._background.relations:
             wanted = [variable(index) for index in range(len(signature.types))]
@@ -76,10 +71,11 @@ class _Writer:
 
     def _definitions(self) -> str:
         schema, same = self._schema, quote(self._background.same)
-        left_out = ", ".join(indicator(signature.predicate) for signature in schema.unusable)
         parts = [
-            _section("What the world supplies.", [declaration("state", s) for s in schema.states]),
-            f"% Left out, because Prolog has its own: {left_out}." if left_out else "",
+            _section(
+                "What the world supplies.",
+                [state_declaration(s, schema.name(s)) for s in schema.states],
+            ),
             _section("What the agent can do.", [declaration("action", a) for a in schema.actions]),
             _section(
                 "The hierarchy of types.",
@@ -87,7 +83,7 @@ class _Writer:
             ),
             _section(
                 "Goals, each with the fact that meets it. Learners may plan backward from them.",
-                [_regress(*goal) for goal in schema.goals()],
+                [_regress(schema, *goal) for goal in schema.goals()],
             ),
             _section("Equality.", [f"type({same}(T, T)).", f"{same}(X, X)."]),
             *map(str, self._background.definitions),
@@ -120,12 +116,12 @@ class _Writer:
         return [
             signature
             for signature, extension in self._own.items()
-            if signature.name.startswith(GOAL_PREFIX) and signature.types
+            if signature.predicate in self._schema.markers and signature.types
             if all(len(rows) == 1 for rows in extension)
         ]
 
     def _root(self) -> list[str]:
-        goals = [call(goal.name, "_" * len(goal.types)) for goal in self._sole_goals()]
+        goals = [self._schema.call(goal, "_" * len(goal.types)) for goal in self._sole_goals()]
         return [f"root({goals[0]})."] if len(goals) == 1 else []
 
     def _binders(self) -> Iterator[str]:
@@ -136,7 +132,7 @@ class _Writer:
                 continue
             outputs = [f"-Y{place + 1}" if size > 2 else f"-{'XY'[place]}" for place in range(size)]
             if is_single(extension):
-                yield f"rmode(1: {call(signature.name, outputs)})."
+                yield f"rmode(1: {self._schema.call(signature, outputs)})."
                 continue
             for place in range(size if size > 1 else 0):
                 if (
@@ -144,31 +140,44 @@ class _Writer:
                     and signature.types[place] not in self._schema.numeric
                 ):
                     arguments = [*outputs[:place], f"+{outputs[place][1:]}", *outputs[place + 1 :]]
-                    yield f"rmode(2: {call(signature.name, arguments)})."
+                    yield f"rmode(2: {self._schema.call(signature, arguments)})."
 
     def _distances(self) -> Iterator[str]:
+        maps = set(self._background.maps)
+        wanted = {*self._background.pending}
+        wanted.update(s for s in self._own if s.predicate in self._schema.markers)
         for along in self._background.maps:
-            maps = set(self._background.maps)
             targets = [
                 feature
                 for feature in self._features.literals + self._features.conjunctions
                 if len(feature.types) == 1
                 and self._schema.compatible(feature.types[0], along.types[0])
                 if feature.truth and maps.isdisjoint(feature.predicates)
-                if not any(p.name.startswith(f"{along.name}_chain") for p in feature.predicates)
+                if self._background.chains.get(along) not in feature.predicates
                 if "\\+" not in feature.text
             ]
             # Places that have to do with what is left of the goal come first.
-            targets.sort(
-                key=lambda f: (
-                    not any(p.name.startswith(("pending_", GOAL_PREFIX)) for p in f.predicates)
-                )
-            )
+            targets.sort(key=lambda feature: wanted.isdisjoint(feature.predicates))
             for target in targets[:_MOST_DISTANCES]:
                 name = "_".join(predicate.name for predicate in target.predicates)
                 steps = quote(self._background.distance(along, name, target.about("X")).name)
                 yield f"rmode(({steps}(+X, Near), {steps}(+Y, Far), Near < Far))."
                 yield f"rmode({steps}(+X, _))."
+
+    def _rivals(self, signature: Signature, place: int) -> Iterator[str]:
+        """A number about several objects, such as a road's length, against those of its like."""
+        size = len(signature.types)
+        owners = [p for p in range(size) if not self._schema.holds_numbers("state", signature, p)]
+        if place in owners or len(owners) < 2:
+            return
+        names = variable_names(size)
+        mine = ["N" if p == place else f"+{names[p]}" if p in owners else "_" for p in range(size)]
+        own = self._schema.call(signature, mine)
+        yield f"rmode(({own}, N > #))."
+        for varied in owners:
+            theirs = ["M" if p == place else "_" if p == varied else mine[p] for p in range(size)]
+            for order in "<>":
+                yield f"rmode(({own}, {self._schema.call(signature, theirs)}, M {order} N))."
 
     def _numeric(self) -> Iterator[str]:
         for signature in [*self._own, *self._background.measures]:
@@ -184,12 +193,16 @@ class _Writer:
                 mine, theirs = list(blanks), list(blanks)
                 mine[0] = "+X" if owned else "_"
                 mine[place], theirs[place] = "N", "M"
-                own, other = call(signature.name, mine), call(signature.name, theirs)
+                own, other = (
+                    self._schema.call(signature, mine),
+                    self._schema.call(signature, theirs),
+                )
                 yield f"rmode(({own}, N > {'#[1, 2, 3, 4, 6, 9]' if counted else '#'}))."
                 if owned:
                     yield f"rmode(({own}, {other}, M > N))."
                     if not counted:
                         yield f"rmode(({own}, {other}, M < N))."
+                yield from self._rivals(signature, place)
         if any(isinstance(value, Real) for own in self._schema.values.values() for value in own):
             yield "rmode(+N < +M)."
         if any(
