@@ -122,9 +122,9 @@ def test_background_may_give_the_target_add_to_facts_and_hold_unused_rules(tmp_p
 
 
 def test_settings_that_do_nothing_are_listed(tmp_path):
-    settings = "euclid(y(Y), Y). tilde_mode(regression). heuristic(gain). ftest(0.01). f(X, 2)."
+    settings = "euclid(y(Y), Y). tilde_mode(regression). heuristic(gain). ftest(0.01). talking(X)."
     result = fit(data_set(tmp_path, settings, models("y(1).", "y(2).")))
-    assert result.ignored == ["heuristic(gain)", "f(X, 2)"]
+    assert result.ignored == ["heuristic(gain)", "talking(X)"]
 
 
 def test_a_lost_background_file_is_noticed(tmp_path):
@@ -132,6 +132,81 @@ def test_a_lost_background_file_is_noticed(tmp_path):
         shutil.copy(EXAMPLES / name, tmp_path)
     with pytest.warns(RelRLWarning, match="no fact or rule defines from_animal/1, meat/1"):
         assert fit(tmp_path / "dishes.s").tests == 0
+
+
+PAIRS = "".join(
+    f"mentors(p{n}, yes). people(p{n}, old{n}, new{n}). senior(old{n}).\n"
+    f"mentors(q{n}, no). people(q{n}, new{n}, old{n}).\n"
+    for n in range(4)
+)
+TYPED = "typed_language(yes). type(people(pair, person, person)). type(senior(person))."
+
+
+def mentoring(folder, settings, base=PAIRS):
+    return data_set(folder, f"predict(mentors(+pair, -c)). rmode(senior(+X)).\n{settings}", base)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        "root((mentors(P, _), people(P, _, _))).",
+        f"root((people(+P, -A, _), mentors(P, Class))). {TYPED}",
+        f"root(people(P, A, B)). {TYPED}",
+    ],
+)
+def test_the_root_brings_variables_into_scope(tmp_path, settings):
+    result = fit(mentoring(tmp_path, settings))
+    assert (result.correct, result.tests, result.ignored) == (8, 1, [])
+    facts = {("people", "x", "ann", "bob"), ("people", "y", "bob", "ann"), ("senior", "ann")}
+    queries = [(facts, f"mentors({pair}, Answer)") for pair in "xy"]
+    program = f":- dynamic people/3, senior/1.\n{result}\n"
+    assert swipl(tmp_path, program, queries) == ["yes", "no"]
+
+
+def test_examples_that_fail_the_root_get_a_branch_of_their_own(tmp_path):
+    base = PAIRS + "mentors(r1, none). mentors(r2, none)."
+    result = fit(mentoring(tmp_path, "root((mentors(P, _), people(P, _, _))).", base))
+    assert (result.correct, result.tests) == (10, 2)
+
+
+def test_a_root_in_model_form(tmp_path):
+    base = models(*["first(a). big(a). pos.", "first(a). big(b). neg."] * 3)
+    result = fit(data_set(tmp_path, "classes([pos, neg]). root(first(X)). rmode(big(+X)).", base))
+    assert (result.correct, result.tests) == (6, 1)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ("root(people(P, _, _)).", "data.s:2: nothing says which variables"),
+        ("root((mentors(P, C), people(P, C, _))).", "data.s:2: the root may use only the keys"),
+        ("root((mentors(P, _), people(P, A, A))).", "the root holds for no example"),
+        ("classes([yes, maybe]).", "data.s:2: classes([yes, maybe]) lacks the class no"),
+        ("euclid(senior(X), X).", "data.s:2: euclid(senior(X), X) is not supported"),
+        ("pruning(vsb).", "data.s:2: pruning(vsb) is not supported, and would change the tree"),
+        ("heuristic(eucl).", "use heuristic(gain) or heuristic(gainratio)"),
+        ("accuracy(0.8).", "data.s:2: accuracy(0.8) is not supported"),
+        ("leave_out(senior(_)).", "data.s:2: leave_out(senior(_)) is not supported"),
+        ("discretization(bounds(3)).", "data.s:2: discretization(bounds(3)) is not supported"),
+        ("minimal_case(4).", "did you mean minimal_cases?"),
+        ("minimal_cases(N).", "data.s:2: minimal_cases(N): minimal_cases takes one value"),
+        ("senior(new1).", "move a fact to the .bg file"),
+    ],
+)
+def test_a_setting_that_cannot_be_honoured_is_refused(tmp_path, settings, message):
+    with pytest.raises(RelRLError, match=re.escape(message)):
+        fit(mentoring(tmp_path, settings))
+
+
+def test_settings_may_say_what_is_done_anyway(tmp_path):
+    settings = "root(mentors(P, C)). classes([no, yes]). accuracy(1.0). sampling_strategy(none)."
+    assert len(fit(mentoring(tmp_path, settings)).ignored) == 3
+
+
+def test_background_facts_may_be_general_on_purpose(tmp_path):
+    base = PAIRS + "begin(background). same(X, X). anyone(_Who). end(background)."
+    settings = "rmode((people(+P, A, B), senior(C), same(A, C), anyone(B)))."
+    assert fit(mentoring(tmp_path, settings, base)).correct == 8
 
 
 GOOD = {"settings": "classes([pos, neg]).\nrmode(a).\n", "base": models("a. pos.", "neg.")}
@@ -152,6 +227,11 @@ GOOD = {"settings": "classes([pos, neg]).\nrmode(a).\n", "base": models("a. pos.
         ({"base": models("a. pos.", "a.")}, "data.kb:2: the model 1 has no class"),
         ({"base": models("a. pos.") + "begin(model(x))."}, "data.kb:2: the model x has no end"),
         ({"base": models("pos.", "a :- true.")}, "data.kb:2: a model holds ground facts only"),
+        ({"base": "a.\nhas(Stew, beef)."}, "data.kb:2: Stew is a variable"),
+        ({"base": models("pos.", "has(_, beef).")}, "data.kb:2: _ is a variable"),
+        ({"base": models("pos.") + "meat(Beef)."}, "data.kb:2: Beef is a variable"),
+        ({"base": "begin(model(M1)). pos. end(model(M1))."}, "data.kb:1: M1 is a variable"),
+        ({"background": "a :- meat(x).\nmeat(Beef)."}, "data.bg:2: Beef is a variable"),
         ({"base": "a. pos."}, "the target needs a key"),
         ({"background": "\n\na :- missing."}, "data.bg:3: unknown predicate missing/0"),
     ],

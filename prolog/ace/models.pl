@@ -3,7 +3,7 @@
 /** <module> The examples of an ACE knowledge base
 */
 
-:- use_module(library(apply), [maplist/3, partition/4]).
+:- use_module(library(apply), [foldl/4, maplist/3, partition/4]).
 :- use_module('../errors', [refuse_at/3]).
 
 %!  models(+Items, -Models, -Rest) is det.
@@ -12,6 +12,7 @@
 %   Items. In key form all facts make one model, whose Place is `keys`.
 
 models(Items, Models, Rest) :-
+    foldl(must_be_ground, Items, data, _),
     outside(Items, Found, Others),
     (   Found == []
     ->  partition(is_fact, Others, FactItems, Rest),
@@ -23,7 +24,25 @@ models(Items, Models, Rest) :-
 
 is_fact(item(Term, _, _)) :-
     ground(Term),
-    \+ memberchk(Term, [(_ :- _), (:- _), (_, _)]).
+    \+ is_rule(Term).
+
+is_rule(Term) :-
+    nonvar(Term),
+    memberchk(Term, [(_ :- _), (:- _), (_ => _), (_, _)]).
+
+% A capital letter by mistake would make a fact true of every example.
+must_be_ground(item(Term, Names, Place), Part0, Part) :-
+    (   Term == begin(background)
+    ->  Part = background
+    ;   Term == end(background)
+    ->  Part = data
+    ;   ( Part0 == background ; ground(Term) ; is_rule(Term) )
+    ->  Part = Part0
+    ;   ( Names = [Name = _|_] -> true ; Name = '_' ),
+        refuse_at(Place, "~w is a variable, but the facts of a knowledge base are ground: \c
+                          write '~w' for a name, or put a general fact in the .bg file",
+                  [Name, Name])
+    ).
 
 outside([], [], []).
 outside([Item|Items], Models, Rest) :-

@@ -8,14 +8,15 @@ clauses keeps its file and line, so that later errors point at the user's text.
 
 :- use_module(library(apply),
               [convlist/3, exclude/3, include/3, maplist/2, maplist/3, partition/4]).
-:- use_module(library(lists), [append/2, append/3, member/2]).
-:- use_module(library(occurs), [sub_term/2]).
+:- use_module(library(lists), [append/2, append/3, last/2, member/2]).
+:- use_module(library(occurs), [occurrences_of_var/3, sub_term/2]).
 :- use_module(library(ordsets), [ord_memberchk/2, ord_union/3]).
 :- use_module('../errors', [located/2, refuse_at/3]).
 :- use_module('../notes', [note/3]).
 :- use_module('../program', [clause_parts/5, load_program/5]).
 :- use_module(models, [models/3]).
 :- use_module(modes, [bias_declaration/2]).
+:- use_module(root, [root_items/5]).
 :- use_module(target, [target/5]).
 
 %!  translate(+Module, +SettingsFile, +Sources, -Reply) is det.
@@ -35,20 +36,38 @@ translated(Module, File, Items, [Shape, Clauses, Models, Options]) :-
     partition(is_language, Settings, Language, Others),
     convlist(mode_item, Language, Modes),
     types(Language, Shape0, Types, Shape),
+    include(is_root, Language, RootSettings),
+    Target = item(Predicted, _, Place),
+    maplist(root_items(Predicted, Shape, Types), RootSettings, RootItems),
     models(Base, AllModels, BaseRules),
     append([SettingRules, Background, BaseRules], AllRules),
-    append(TargetRules, Modes, Roots),
+    append([TargetRules, Modes|RootItems], Roots),
     needed(Roots, AllRules, Names, Rules),
     maplist(must_not_be_declaration, Rules),
+    maplist(must_not_be_misspelled(Rules), Rules),
     predicates(Rules, Defined),
     stated(Module, AllModels, Names, Defined, Types, Target, Stated),
-    Target = item(_, _, Place),
     findall(item(Term, [], Place), declaration(Module, Stated, Defined, Names, Types, Term), Made),
     append([Made, Roots, Rules], Program),
     maplist(clause_reply, Program, Clauses),
     maplist(model_reply(Stated, Defined), AllModels, Models),
-    exclude(==(Target), Others, Left),
+    exclude(repeats_target(Predicted), Others, Left),
     maplist(option_reply(Module), Left, Options).
+
+repeats_target(Target, item(Setting, _, _)) :-
+    (   Setting == Target
+    ->  true
+    ;   Target = predict(Marked),
+        Setting = euclid(Goal, Value),
+        compound(Goal),
+        compound_name_arity(Goal, Name, Arity),
+        compound_name_arity(Marked, Name, Arity),
+        arg(Index, Goal, Argument),
+        Argument == Value,
+        arg(Index, Marked, Mark),
+        nonvar(Mark),
+        functor(Mark, -, _)
+    ).
 
 parts(Items, [Part|Parts]) :-
     (   append(Part, [item(ace_part, _, _)|Rest], Items)
@@ -56,11 +75,15 @@ parts(Items, [Part|Parts]) :-
     ;   Part = Items, Parts = []
     ).
 
-is_rule(item((_ :- _), _, _)).
+is_rule(item(Term, _, _)) :-
+    memberchk(Term, [(_ :- _), (:- _), (_ => _)]).
+
+is_root(item(root(_), _, _)).
 
 is_language(item(Term, _, _)) :-
     functor(Term, Name, Arity),
-    memberchk(Name/Arity, [rmode/1, lookahead/2, max_lookahead/1, type/1, typed_language/1]).
+    memberchk(Name/Arity,
+              [rmode/1, lookahead/2, max_lookahead/1, root/1, type/1, typed_language/1]).
 
 mode_item(item(Setting, Names, Place), item(Declaration, Names, Place)) :-
     located(Place, bias_declaration(Setting, Declaration)).
@@ -69,7 +92,8 @@ mode_item(item(Setting, Names, Place), item(Declaration, Names, Place)) :-
 types(Language, [Name, Roles, KeyTypes0], Types, [Name, Roles, KeyTypes]) :-
     forall(( member(item(typed_language(Value), _, Place), Language), Value \== yes, Value \== no ),
            refuse_at(Place, "typed_language takes yes or no, not ~p", [Value])),
-    (   memberchk(item(typed_language(yes), _, _), Language)
+    (   findall(Value, member(item(typed_language(Value), _, _), Language), Values),
+        last(Values, yes)
     ->  findall(Typed, ( member(item(type(Typed), _, _), Language), callable(Typed) ), Types),
         KeyTypes = KeyTypes0
     ;   Types = [],
@@ -117,10 +141,28 @@ predicates(Rules, Indicators) :-
 
 must_not_be_declaration(Item) :-
     predicate(Item, Indicator),
-    (   memberchk(Indicator, [state/1, action/1, root/1, type/1, subtype/2, rmode/1, lookahead/2])
+    (   memberchk(Indicator, [state/1, action/1, root/1, type/1, subtype/2, rmode/1, lookahead/2,
+                              max_lookahead/1, regress/2])
     ->  arg(3, Item, Place),
         refuse_at(Place, "~q is a declaration, so background cannot define it: rename it",
                   [Indicator])
+    ;   true
+    ).
+
+% In a table of facts, `meat(Beef)` would make meat of everything.
+must_not_be_misspelled(Rules, item(Fact, Names, Place)) :-
+    (   member(Name = Variable, Names),
+        \+ sub_atom(Name, 0, _, _, '_'),
+        clause_parts(Fact, _, [], _, _),
+        Fact \= (:- _),
+        arg(_, Fact, Argument),
+        Argument == Variable,
+        term_variables(Fact, Variables),
+        forall(member(Each, Variables), occurrences_of_var(Each, Fact, 1)),
+        predicate(item(Fact, _, _), Indicator),
+        \+ ( member(Rule, Rules), is_rule(Rule), predicate(Rule, Indicator) )
+    ->  refuse_at(Place, "~w is a variable, so this fact holds of everything: \c
+                          write '~w' for a name, or _ for anything", [Name, Name])
     ;   true
     ).
 
@@ -199,4 +241,8 @@ model_reply(Stated, Defined, model(Name, Place, Facts), [Text, Where, term(Kept)
 
 option_reply(Module, item(Term, Names, File:Line), [File, Line, Text, Parts]) :-
     term_text(Term, Names, [module(Module), spacing(next_argument)], Text),
-    ( Term =.. [Name, Value], ground(Value) -> Parts = [Name, term(Value)] ; Parts = [] ).
+    (   Term =.. [Name, Value], ground(Value)
+    ->  Parts = [Name, term(Value)]
+    ;   functor(Term, Name, _),
+        Parts = [Name]
+    ).

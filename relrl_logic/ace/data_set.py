@@ -3,14 +3,16 @@
 import warnings
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from relrl_logic.ace.settings import Setting
 from relrl_logic.errors import RelRLError, RelRLWarning
 from relrl_logic.files import StrPath, as_path, read_text
-from relrl_logic.logic import engine
+from relrl_logic.logic import engine, query
 from relrl_logic.logic.bias import Bias
 from relrl_logic.logic.language import Language
 from relrl_logic.logic.packs import solutions
@@ -35,11 +37,20 @@ class DataSet:
     """Those that describe neither the tests nor the target."""
 
 
+class _KeyedLanguage(Language):
+    def root(self, head: Head) -> Test | None:
+        """The root's first literal only names the keys, which are the head's own variables."""
+        root = super().root(replace(head, types=()))
+        if root is None:
+            return None
+        return replace(root, literals=root.literals[1:], binds=root.binds[len(head.types) :])
+
+
 def read_data_set(path: StrPath) -> DataSet:
     settings = as_path(path)
     (name, roles, key_types), clauses, models, options = _translated(settings)
     theory = Theory(Bias(_program(str(settings), clauses)))
-    table = Table(Language(theory), Head(name, tuple(key_types)))
+    table = Table(_KeyedLanguage(theory), Head(name, tuple(key_types)))
     states = [theory.store(frozenset(map(atom_from_json, facts[1:]))) for *_, facts in models]
     targets = []
     wanted = [(HOLE, 0), (HOLE, 1)]
@@ -64,6 +75,9 @@ def read_data_set(path: StrPath) -> DataSet:
             f"{settings}: the knowledge base has no begin(model(...)), so the target needs a key, "
             "as in predict(p(+key, -class))"
         )
+    root = table.language.root(table.head)
+    if root and not table.holds(query.Path(table.head), root, np.arange(len(targets))).any():
+        raise RelRLError(f"{settings}: the root holds for no example")
     _warn_of_empty_predicates(settings, theory.bias, states)
     given = [
         Setting(f"{file}:{line}", text, *map(from_json, parts))

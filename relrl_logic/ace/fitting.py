@@ -1,7 +1,7 @@
 """Learning a classification or regression tree from a data set."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -61,19 +61,18 @@ def fit(settings: StrPath, *, pairs: bool = True) -> Fit:
     """
     checks.flag("pairs", pairs)
     data = read_data_set(settings)
-    chosen = read_settings(data.settings)
-    mode = chosen.tilde_mode or _likely_mode(data)
-    chosen = replace(chosen, tilde_mode=mode)
-    classifying = mode == "classify"
+    chosen = read_settings(data.settings, data.targets)
+    classifying = chosen.tilde_mode == "classify"
     if not classifying:
         _check_numbers(settings, data.targets)
     tree = (_classification_tree if classifying else _regression_tree)(data, chosen, pairs)
     # The finished tree is run afresh, so the score is that of the clauses that are printed.
     predictions = [tree.leaves[leaf].value for leaf in tree.route(data.table.examples)]
     outcomes = list(zip(predictions, data.targets, strict=True))
-    tests = [node.test for node, _ in tree.nodes() if node.test is not None]
+    # A root that every example passes decides nothing.
+    tests = [node.test for node, _ in tree.nodes() if node.test and node.children[1].support]
     return Fit(
-        mode=mode,
+        mode=chosen.tilde_mode,
         examples=len(outcomes),
         correct=sum(guess == truth for guess, truth in outcomes) if classifying else None,
         rmse=None if classifying else float(np.sqrt(np.mean(np.diff(outcomes) ** 2))),
@@ -83,12 +82,6 @@ def fit(settings: StrPath, *, pairs: bool = True) -> Fit:
         clauses="\n".join(_clause(tree, leaf, data.roles, classifying) for leaf in tree.leaves),
         drawing=draw([tree]),
     )
-
-
-def _likely_mode(data: DataSet) -> str:
-    numbers = all(isinstance(target, int | float) for target in data.targets)
-    fractions = numbers and any(isinstance(target, float) and target % 1 for target in data.targets)
-    return "regression" if fractions else "classify"
 
 
 def _check_numbers(settings: StrPath, targets: list[Term]) -> None:
