@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import ROOT, python
+from support import ROOT
 from unified_planning.engines.sequential_simulator import UPSequentialSimulator
 from unified_planning.io import PDDLReader
 
@@ -218,19 +218,16 @@ def test_case_bom_and_line_ends_change_nothing(tmp_path):
         ("(at card mill)", "(at card)", "problem.pddl:5: at has arity 2, not 1"),
         ("(at card mill)", "(near card)", "problem.pddl:5: the predicate near is not in"),
         ("(at card mill)", "(at 5 (hands-free))", "problem.pddl:5: timed initial literals"),
-        ("(at card mill)", "at card mill", "problem.pddl:5: unexpected 'at'"),
+        ("(at card mill)", "at card mill", "problem.pddl:5: at has arity 2, not 0"),
         ("card - letter", "card - note", "problem.pddl:3: the type note is not declared"),
         ("(at card school)))", "(at card school))", "problem.pddl:1: this '(' is never closed"),
         ("(at card school)))", "(at card school))))", "problem.pddl:6: unexpected ')'"),
-        ("(at card school)", "(or (hands-free))", "problem.pddl: goals with or"),
         ("(at card school)", "(and " * 200 + ")" * 200, "problem.pddl:6: brackets nest 100"),
-        ("(problem one-item)", "(domain x)", "problem.pddl: expected one (define (problem"),
+        ("(problem one-item)", "(domain x)", "problem.pddl: expected a (define (problem"),
         ("(:action ride", "(:durative-action ride", "domain.pddl:10: durative actions"),
-        ("(:action ride", "(:derived (p) ()) (:action ride", "domain.pddl:10: derived predicates"),
         ("(:action ride", "(:action deliver", "domain.pddl:18: the action deliver is declared"),
-        ("(and (courier-at ?to)", "(oneof (courier-at ?to)", "domain.pddl:13: non-deterministic"),
-        ("(and (courier-at ?to)", "(and (increase (fuel) 1)", "domain.pddl:13: numeric fluents"),
-        ("(not (courier-at ?to))", "(> (fuel) 1)", "domain.pddl:10: numeric fluents"),
+        ("(and (courier-at ?to)", "(and (increase (fuel) 1)", "domain.pddl:13: the function fuel"),
+        ("(not (courier-at ?to))", "(> (fuel) 1)", "domain.pddl:12: numeric fluents"),
         ("(not (courier-at ?to))", "(courier-at ?x)", "domain.pddl:12: the variable ?x is not"),
         ("(not (hands-free))", "(probabilistic 1.5 (and))", "domain.pddl:17: probabilities must"),
         ("item place)", "item - letter place)", "domain.pddl:4: the type item is its own"),
@@ -252,10 +249,3 @@ def test_a_lost_word_gives_a_world_or_a_clear_error(tmp_path, data):
     except RelRLError as error:
         outcome = str(error)
     assert outcome.startswith(("frozenset", str(tmp_path)))
-
-
-def test_a_missing_extra_is_named():
-    done = python(
-        "-c", "import sys; sys.modules['plado'] = None; from relrl_logic.worlds import PDDLWorld"
-    )
-    assert "RelRLError: reading PDDL needs plado: pip install 'relrl-logic[pddl]'" in done.stderr

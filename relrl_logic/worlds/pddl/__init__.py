@@ -1,1 +1,1 @@
-"""PDDL and PPDDL: plado parses the files, and this package gives them their meaning."""
+"""PDDL and PPDDL: reading domains and problems, and stepping through them."""

@@ -1,12 +1,15 @@
 """Domains and problems as plain data. An argument that starts with "?" is a variable."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import TypeAlias
 
-from relrl_logic.logic.terms import Atom
+from relrl_logic.logic.terms import Atom, Predicate
 
 ROOT_TYPE = "object"
+
+Number: TypeAlias = int | Fraction
 
 Parameters: TypeAlias = tuple[tuple[str, tuple[str, ...]], ...]
 """Each variable with the types that it may have: `either` gives several."""
@@ -29,6 +32,8 @@ class Connective:
 
 @dataclass(frozen=True)
 class Quantified:
+    """No variable has the name of one that is bound further out, or in a sibling."""
+
     universal: bool
     parameters: Parameters
     body: "Condition"
@@ -37,16 +42,41 @@ class Quantified:
 Condition: TypeAlias = Literal | Connective | Quantified
 """Negations are pushed down to the literals."""
 
-
-@dataclass(frozen=True)
-class When:
-    condition: Condition
-    effects: tuple["Effect", ...]
+TRUE = Connective(True, ())
 
 
 @dataclass(frozen=True)
-class ForEach:
+class Function:
+    name: str
+    arguments: tuple[str, ...]
+    place: str = field(compare=False)
+
+
+@dataclass(frozen=True)
+class Arithmetic:
+    operator: str
+    left: "Amount"
+    right: "Amount"
+    place: str = field(compare=False)
+
+
+Amount: TypeAlias = Number | Function | Arithmetic
+
+
+@dataclass(frozen=True)
+class Increase:
+    """A counter, such as `total-cost`, is a function that only the metric reads."""
+
+    counter: Function
+    amount: Amount
+
+
+@dataclass(frozen=True)
+class Whenever:
+    """`forall` and `when`: the effects, for all values that meet the condition."""
+
     parameters: Parameters
+    condition: Condition
     effects: tuple["Effect", ...]
 
 
@@ -54,28 +84,44 @@ class ForEach:
 class Chance:
     """With the probability that the branches leave over, nothing happens."""
 
-    branches: tuple[tuple[Fraction, tuple["Effect", ...]], ...]
+    branches: tuple[tuple[Number, tuple["Effect", ...]], ...]
 
 
-Effect: TypeAlias = Literal | When | ForEach | Chance
+Effect: TypeAlias = Literal | Increase | Whenever | Chance
 
 
 @dataclass(frozen=True)
 class Schema:
     name: str
     parameters: Parameters
-    precondition: tuple[Condition, ...]
+    precondition: Condition
     effects: tuple[Effect, ...]
 
 
 @dataclass(frozen=True)
+class Axiom:
+    """One way in which a derived predicate comes to hold."""
+
+    predicate: str
+    parameters: Parameters
+    body: Condition
+
+
+@dataclass
 class Domain:
     name: str
+    parents: dict[str, tuple[str, ...]]
     lineages: dict[str, tuple[str, ...]]
-    """For each type: itself, its parent, and so on up to the root type."""
-    constants: dict[str, str]
-    predicates: dict[str, Parameters]
-    schemas: dict[str, Schema]
+    """For each type: itself, and then its ancestors, each before its own."""
+    constants: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """The types of each constant, with their ancestors."""
+    predicates: dict[str, Parameters] = field(default_factory=dict)
+    functions: dict[str, Parameters] = field(default_factory=dict)
+    schemas: dict[Predicate, Schema] = field(default_factory=dict)
+    strata: tuple[tuple[Axiom, ...], ...] = ()
+    """Each needs only itself, without negation, and those before it."""
+    borrowed: dict[str, str] = field(default_factory=dict, compare=False)
+    """Objects that it names but leaves for problems to declare, and where it names them."""
 
     def common_type(self, types: tuple[str, ...]) -> str:
         """The narrowest type that covers all of these."""
@@ -85,24 +131,89 @@ class Domain:
             if all(wide in self.lineages[other] for other in types)
         )
 
+    def effects(self) -> Iterator[Effect]:
+        return nested(effect for schema in self.schemas.values() for effect in schema.effects)
+
+    def increases(self) -> list[Increase]:
+        return [effect for effect in self.effects() if isinstance(effect, Increase)]
+
+    def counters(self) -> set[str]:
+        return {increase.counter.name for increase in self.increases()}
+
+    def derived(self) -> set[str]:
+        return {axiom.predicate for stratum in self.strata for axiom in stratum}
+
+
+@dataclass(frozen=True)
+class Metric:
+    """What is to be maximised, so that costs have negative weights."""
+
+    weights: dict[Atom, Number]
+    per_step: Number
+    at_goal: Number
+
 
 @dataclass(frozen=True)
 class Problem:
-    objects: dict[str, str]
-    """The type of each object, the domain's constants included."""
+    domain: Domain
+    objects: dict[str, tuple[str, ...]]
+    """The types of each object, with their ancestors. The domain's constants are included."""
     initial: frozenset[Atom]
-    goal: tuple[Literal, ...]
+    chances: tuple[Effect, ...]
+    """The part of the initial state that is drawn."""
+    values: dict[Atom, Number]
+    goal: Condition | None
+    metric: Metric
+
+    def changing(self) -> set[str]:
+        """The predicates that are not the same in every state."""
+        effects = [*self.domain.effects(), *nested(self.chances)]
+        return {e.predicate for e in effects if isinstance(e, Literal)} | self.domain.derived()
+
+    def is_deterministic(self) -> bool:
+        return not self.chances and not any(isinstance(e, Chance) for e in self.domain.effects())
 
 
-def conjuncts(condition: Condition) -> tuple[Condition, ...]:
-    if isinstance(condition, Connective) and condition.conjunctive:
-        return tuple(inner for part in condition.parts for inner in conjuncts(part))
-    return (condition,)
+def conjuncts(condition: Condition) -> list[Condition]:
+    if isinstance(condition, Connective) and (condition.conjunctive or len(condition.parts) == 1):
+        return [inner for part in condition.parts for inner in conjuncts(part)]
+    return [condition]
 
 
-def involves_chance(effects: tuple[Effect, ...]) -> bool:
-    return any(
-        isinstance(effect, Chance) or involves_chance(effect.effects)
-        for effect in effects
-        if not isinstance(effect, Literal)
-    )
+def negated(condition: Condition) -> Condition:
+    if isinstance(condition, Literal):
+        return Literal(condition.predicate, condition.arguments, not condition.positive)
+    if isinstance(condition, Connective):
+        return Connective(not condition.conjunctive, tuple(map(negated, condition.parts)))
+    return Quantified(not condition.universal, condition.parameters, negated(condition.body))
+
+
+def literals(condition: Condition) -> Iterator[Literal]:
+    if isinstance(condition, Literal):
+        yield condition
+    elif isinstance(condition, Connective):
+        for part in condition.parts:
+            yield from literals(part)
+    else:
+        yield from literals(condition.body)
+
+
+def terms(condition: Condition) -> set[str]:
+    return {term for literal in literals(condition) for term in literal.arguments}
+
+
+def nested(effects: Iterable[Effect]) -> Iterator[Effect]:
+    """The effects, and all those inside them."""
+    for effect in effects:
+        yield effect
+        if isinstance(effect, Whenever):
+            yield from nested(effect.effects)
+        elif isinstance(effect, Chance):
+            for _, branch in effect.branches:
+                yield from nested(branch)
+
+
+def functions(amount: Amount) -> list[Function]:
+    if isinstance(amount, Arithmetic):
+        return functions(amount.left) + functions(amount.right)
+    return [amount] if isinstance(amount, Function) else []

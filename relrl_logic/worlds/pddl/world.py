@@ -1,184 +1,184 @@
 """A world whose rules are a PDDL or PPDDL domain."""
 
 from collections.abc import Iterable
-from pathlib import Path
+from functools import cached_property
 from typing import Any
 
 from relrl_logic import checks
 from relrl_logic.errors import RelRLError
-from relrl_logic.files import StrPath, as_path
+from relrl_logic.files import StrPath
 from relrl_logic.logic.bias import Signature
 from relrl_logic.logic.terms import Atom, State, atom_text, show
-from relrl_logic.worlds.pddl.model import ROOT_TYPE, Literal, Parameters, Problem, involves_chance
-from relrl_logic.worlds.pddl.reading import read_domain, read_problem
+from relrl_logic.worlds.pddl import amounts, rewards
+from relrl_logic.worlds.pddl.goals import goal_of
+from relrl_logic.worlds.pddl.loading import load
+from relrl_logic.worlds.pddl.model import Number, Problem
+from relrl_logic.worlds.pddl.naming import Naming
 from relrl_logic.worlds.pddl.situation import Situation
 from relrl_logic.worlds.protocol import RelationalEnv
 
 
 def pddl_text(atom: Atom) -> str:
-    return f"({' '.join(atom)})"
+    return f"({' '.join(map(str, atom))})"
 
 
-def _problem_files(problems: StrPath | Iterable[StrPath], domain: Path) -> list[Path]:
-    several = isinstance(problems, Iterable) and not isinstance(problems, str)
-    paths = [as_path(each) for each in (problems if several else [problems])]  # type: ignore[union-attr]
-    files = []
-    for path in sorted(paths) if isinstance(problems, set | frozenset) else paths:
-        if not path.is_dir():
-            files.append(path)
-            continue
-        inside = [
-            file
-            for file in sorted(path.glob("[!.]*"))
-            if file.suffix.lower() in (".pddl", ".ppddl") and file.resolve() != domain.resolve()
-        ]
-        if not inside:
-            raise RelRLError(f"the folder {path} holds no .pddl problem")
-        files += inside
-    if not files:
-        raise RelRLError("a PDDL world needs at least one problem")
-    return files
+class _Task:
+    """A problem, and what is worked out about it once it is used."""
 
+    def __init__(self, path: str, problem: Problem) -> None:
+        self.path, self.problem = path, problem
+        self.goal = goal_of(problem)
+        self.naming = Naming(problem.domain)
+        self.size = len(problem.objects), len(problem.initial) + len(self.goal.needed)
 
-def _goal_name(literal: Literal) -> str:
-    return f"goal_{'' if literal.positive else 'not_'}{literal.predicate}"
+    @cached_property
+    def situation(self) -> Situation:
+        return Situation(self.problem, self.goal)
+
+    @cached_property
+    def fixed(self) -> State:
+        changing = self.problem.changing()
+        static = [atom for atom in self.problem.initial if atom[0] not in changing]
+        return frozenset([*static, *self.naming.context(self.problem, self.goal)])
+
+    @cached_property
+    def has_costs(self) -> bool:
+        return rewards.has_costs(self.problem)
+
+    @cached_property
+    def endings(self) -> rewards.Endings:
+        return rewards.endings_of(self.problem, self.goal)
+
+    def state(self) -> State:
+        return self.fixed | self.situation.fluents()
 
 
 class PDDLWorld(RelationalEnv):
-    """Each episode is one of `problems`, which are files or folders. See docs/pddl.md."""
+    """Each episode is one of `problems`, which are files or folders. See docs/pddl.md.
 
-    def __init__(self, domain: StrPath, problems: StrPath | Iterable[StrPath]) -> None:
+    Without `problems`, they are those in the domain's own file.
+    """
+
+    def __init__(
+        self, domain: StrPath, problems: StrPath | Iterable[StrPath] | None = None
+    ) -> None:
         super().__init__()
-        self._domain = read_domain(domain)
-        self.constants = tuple(self._domain.constants)
-        read = {
-            str(path): read_problem(path, self._domain)
-            for path in _problem_files(problems, as_path(domain))
-        }
-        self._problems = dict(sorted(read.items(), key=lambda item: self._size(item[1])))
-        self._type_names = {
-            kind: f"type_{kind}" if len(self._domain.predicates.get(kind, ())) == 1 else kind
-            for kind in self._domain.lineages
-            if kind != ROOT_TYPE
-        }
-        self.state_signatures = self._state_signatures(domain)
-        self.action_signatures = tuple(
-            self._signature(schema.name, schema.parameters)
-            for schema in self._domain.schemas.values()
-        )
-        self.subtypes = tuple((kind, self._domain.lineages[kind][1]) for kind in self._type_names)
-        self.deterministic = not any(
-            involves_chance(schema.effects) for schema in self._domain.schemas.values()
-        )
-        self._situation: Situation | None = None
-        self._context: State = frozenset()
+        tasks = [_Task(*entry) for entry in load(domain, problems).items()]
+        self._tasks = {task.path: task for task in sorted(tasks, key=lambda task: task.size)}
+        self._task: _Task | None = None
         self._offered: list[Atom] | None = None
+        domains = [task.problem.domain for task in tasks]
+        self.deterministic = all(task.problem.is_deterministic() for task in tasks)
+        self.constants = tuple(
+            dict.fromkeys(name for each in domains for name in (*each.constants, *each.borrowed))
+        )
+        parents = [entry for each in domains for entry in each.parents.items()]
+        self.subtypes = tuple(dict.fromkeys((kind, wide) for kind, own in parents for wide in own))
+        markers = [entry for task in tasks for entry in task.naming.goal_markers(task.goal).items()]
+        self.goal_markers = dict(sorted(markers))
+        goals = [(s, task.path) for task in tasks for s in task.naming.goal_signatures(task.goal)]
+        self.state_signatures = _agreed(
+            [(s, task.path) for task in tasks for s in task.naming.predicate_signatures()]
+            + sorted(goals, key=lambda entry: entry[0].predicate)
+            + [(s, task.path) for task in tasks for s in task.naming.static_signatures()]
+        )
+        self.action_signatures = _agreed(
+            (s, task.path) for task in tasks for s in task.naming.action_signatures()
+        )
 
     def tasks(self) -> list[str]:
         """The problems' paths, those with fewest objects first."""
-        return list(self._problems)
+        return list(self._tasks)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[State, dict[str, Any]]:
         super().reset(seed=seed)
-        task = (options or {}).get("task")
-        if task is None:
-            task = self.tasks()[self.np_random.integers(len(self._problems))]
-        problem = self._problems[checks.one_of("task", str(task), self._problems)]
-        self._situation = Situation(self._domain, problem)
-        self._context = self._goal_and_types(problem)
+        path = (options or {}).get("task")
+        if path is None:
+            path = self.tasks()[self.np_random.integers(len(self._tasks))]
+        self._task = task = self._tasks[checks.one_of("task", str(path), self._tasks)]
         self._offered = None
-        return self._state(), {"task": str(task), "is_success": self._situation.at_goal()}
+        task.situation.restart(self.np_random.random)
+        info: dict[str, Any] = {"task": task.path}
+        if task.problem.goal is not None:
+            info["is_success"] = task.situation.at_goal()
+        return task.state(), info
 
     def actions(self) -> list[Atom]:
         if self._offered is None:
-            self._offered = self._now().actions()
+            self._offered = self._now().situation.actions()
         return list(self._offered)
 
+    def some_actions(self, most: int) -> list[Atom]:
+        """`actions()`, cut down to a fixed sample of `most` for each schema that has more."""
+        return self._now().situation.some_actions(checks.whole("most", most, 1))
+
     def offers(self, action: Atom) -> bool:
+        """Whether `actions()` would hold it, found without listing them."""
         atom_text(action)
-        return self._now().offers(action)
+        return self._now().situation.offers(action)
 
     def step(self, action: Atom) -> tuple[State, float, bool, bool, dict[str, Any]]:
         _, _, reward, terminated, truncated, info = self.advance(action)
-        return self._state(), reward, terminated, truncated, info
+        return self._now().state(), reward, terminated, truncated, info
 
     def advance(self, action: Atom) -> tuple[State, State, float, bool, bool, dict[str, Any]]:
-        """`step`, with the atoms that became true and false in place of the state."""
-        situation = self._offering(action)
-        added: set[Atom] = set()
-        deleted: set[Atom] = set()
-        # A goal that holds from the start is not undone: the first step only ends the episode.
-        if not situation.at_goal():
-            added, deleted = situation.changes(action, self.np_random.random)
-            situation.update(added, deleted)
-            self._offered = None
-        success = situation.at_goal()
-        over = success or situation.is_dead_end()
-        info = {"is_success": success}
-        return frozenset(added), frozenset(deleted), float(success), over, False, info
+        """`step`, with the atoms that became true and those that became false for the state."""
+        task = self._now()
+        added, deleted, gain = self._take(action)
+        self._offered = None
+        success = task.situation.at_goal()
+        over = success or task.situation.is_dead_end()
+        info: dict[str, Any] = {} if task.problem.goal is None else {"is_success": success}
+        if task.has_costs:
+            info["cost"] = amounts.plain(-gain)
+        if over:
+            gain += task.endings.goal if success else task.endings.dead_end
+        return added, deleted, float(gain), over, False, info
 
     def changes(self, action: Atom) -> tuple[State, State]:
         """What `advance` would add and delete, in a deterministic domain. Not for learners."""
         if not self.deterministic:
             raise RelRLError("in a probabilistic domain an action has no single successor")
-        added, deleted = self._offering(action).changes(action, self.np_random.random)
-        return frozenset(added), frozenset(deleted)
+        added, deleted, _ = self._take(action)
+        self._now().situation.undo(added, deleted)
+        return added, deleted
 
     def successor(self, action: Atom) -> State:
         """The state that `step` would return, in a deterministic domain. Not for learners."""
-        if not self.deterministic:
-            raise RelRLError("in a probabilistic domain an action has no single successor")
-        added, deleted = self._offering(action).changes(action, self.np_random.random)
-        return (self._state() - deleted) | added
+        added, deleted = self.changes(action)
+        return (self._now().state() - deleted) | added
 
     def render(self) -> str:
-        """The facts, then the goal and the types, one atom a line."""
-        atoms = sorted(self._now().facts) + sorted(self._context)
+        """The facts, then the goal, the types and the costs, one atom a line."""
+        task = self._now()
+        context = frozenset(task.naming.context(task.problem, task.goal))
+        atoms = sorted(task.state() - context) + sorted(context, key=atom_text)
         return "\n".join(map(pddl_text, atoms))
 
-    def _now(self) -> Situation:
-        if self._situation is None:
+    def _now(self) -> _Task:
+        if self._task is None:
             raise RelRLError("call reset() on the world first")
-        return self._situation
+        return self._task
 
-    def _offering(self, action: Atom) -> Situation:
-        situation = self._now()
+    def _take(self, action: Atom) -> tuple[State, State, Number]:
+        situation = self._now().situation
         if not self.offers(action):
             raise RelRLError(f"{show(action)} is not on offer in this state")
-        return situation
+        # A goal that holds from the start is not undone: the first step only ends the episode.
+        if situation.at_goal():
+            return frozenset(), frozenset(), 0
+        return situation.take(action, self.np_random.random)
 
-    def _state(self) -> State:
-        return self._context.union(self._now().facts)
 
-    @staticmethod
-    def _size(problem: Problem) -> tuple[int, int]:
-        return len(problem.objects), len(problem.initial) + len(problem.goal)
-
-    def _goal_and_types(self, problem: Problem) -> State:
-        goal = [(_goal_name(literal), *literal.arguments) for literal in problem.goal]
-        types = [
-            (self._type_names[wide], name)
-            for name, kind in problem.objects.items()
-            for wide in self._domain.lineages[kind][:-1]
-        ]
-        return frozenset(goal + types)
-
-    def _signature(self, name: str, parameters: Parameters) -> Signature:
-        return Signature(name, tuple(self._domain.common_type(types) for _, types in parameters))
-
-    def _state_signatures(self, path: StrPath) -> tuple[Signature, ...]:
-        predicates = self._domain.predicates
-        goals = {
-            _goal_name(literal): predicates[literal.predicate]
-            for problem in self._problems.values()
-            for literal in problem.goal
-        }
-        for name in sorted(goals.keys() & predicates.keys()):
-            if len(goals[name]) == len(predicates[name]):
-                raise RelRLError(f"{path}: rename the predicate {name}: goal atoms take that name")
-        return (
-            *(self._signature(*entry) for entry in [*predicates.items(), *sorted(goals.items())]),
-            *(Signature(name, (kind,)) for kind, name in self._type_names.items()),
-        )
+def _agreed(declared: Iterable[tuple[Signature, str]]) -> tuple[Signature, ...]:
+    """Problems that bring their own domains must still share one vocabulary."""
+    first: dict[tuple[str, int], tuple[Signature, str]] = {}
+    for signature, path in declared:
+        known, source = first.setdefault(signature.predicate, (signature, path))
+        if known != signature:
+            raise RelRLError(
+                f"the domains of {source} and {path} give {signature.name} different types"
+            )
+    return tuple(signature for signature, _ in first.values())
