@@ -1,4 +1,4 @@
-"""Checks a plan with the Unified Planning library, which shares no code with PDDLWorld or plado.
+"""Checks a plan with the Unified Planning library, which shares no code with PDDLWorld.
 
 python benchmarks/validator.py DOMAIN PROBLEM PLAN
 """

@@ -223,7 +223,7 @@ def test_case_bom_and_line_ends_change_nothing(tmp_path):
         ("(at card school)))", "(at card school))", "problem.pddl:1: this '(' is never closed"),
         ("(at card school)))", "(at card school))))", "problem.pddl:6: unexpected ')'"),
         ("(at card school)", "(and " * 200 + ")" * 200, "problem.pddl:6: brackets nest 100"),
-        ("(problem one-item)", "(domain x)", "problem.pddl: expected a (define (problem"),
+        ("(problem one-item)", "(domain x)", "problem.pddl:2: unexpected (:domain"),
         ("(:action ride", "(:durative-action ride", "domain.pddl:10: durative actions"),
         ("(:action ride", "(:action deliver", "domain.pddl:18: the action deliver is declared"),
         ("(and (courier-at ?to)", "(and (increase (fuel) 1)", "domain.pddl:13: the function fuel"),

@@ -38,12 +38,12 @@ def read_domain(definition: Form) -> Domain:
 
 def _types(forms: list[Form]) -> tuple[dict[str, tuple[str, ...]], dict[str, tuple[str, ...]]]:
     parents: dict[str, tuple[str, ...]] = {}
-    declarations = {}
+    declarations: dict[str, tuple[Form, int]] = {}
     for form in forms:
         for entry in typed_list(form, 1):
             named = [kind for kind in entry.types if kind != ROOT_TYPE]
             parents[entry.name] = tuple(dict.fromkeys([*parents.get(entry.name, ()), *named]))
-            declarations[entry.name] = form, entry.name_at
+            declarations.setdefault(entry.name, (form, entry.name_at))
             for kind in named:
                 parents.setdefault(kind, ())
     parents = {kind: own or (ROOT_TYPE,) for kind, own in parents.items() if kind != ROOT_TYPE}

@@ -157,6 +157,9 @@ class PDDLWorld(RelationalEnv):
         atoms = sorted(task.state() - context) + sorted(context, key=atom_text)
         return "\n".join(map(pddl_text, atoms))
 
+    def _state(self) -> State:
+        return self._now().state()
+
     def _now(self) -> _Task:
         if self._task is None:
             raise RelRLError("call reset() on the world first")
