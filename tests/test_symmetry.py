@@ -154,6 +154,7 @@ def outcomes_by_key(bias):
         "p(X) :- maplist([Y, Z]>>once(edge(Y, Z)), [X], [W]), red(W).",
         "p(X) :- call([_]>>edge(X, Y), 1), once(edge(X, Y)), red(Y).",
         "p(X) :- include([Y]>>(edge(Y, Z), !, red(Z)), [X], [_]).",
+        "p(X) :- Z \\== a, Z = a, once(edge(Z, Y)), red(Y), X == Z.",
         "p(X) :- limit(1, edge(X, Y)), red(Y).",
         "p(X) :- G =.. [atom_length, X, 1], call(G).",
         ":- table q(min).\nq(Y) :- red(Y).\np(X) :- q(Y), X == Y.",

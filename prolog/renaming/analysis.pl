@@ -283,6 +283,7 @@ built_in(Goal, _, _, failed) :-
 built_in(Variable \== Constant, _, Before, [Variable \== Constant|Before]) :-
     var(Variable),
     atom(Constant),
+    origins(Before, Variable, _),
     !.
 built_in(Goal, Context, Before, After) :-
     compound(Goal),
