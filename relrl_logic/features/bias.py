@@ -4,7 +4,6 @@ from typing import Any, Self
 
 from relrl_logic import checks
 from relrl_logic.errors import RelRLError
-from relrl_logic.features.writing import inferred_text
 from relrl_logic.files import StrPath, as_path, read_text, write_atomically
 from relrl_logic.logic import bias
 
@@ -18,6 +17,9 @@ class Bias(bias.Bias):
 
         Its `text` is an ordinary bias file, which is also written to `path` if that is new.
         """
+        # Imported here, so that loading an agent does not wait for SciPy.
+        from relrl_logic.features.writing import inferred_text
+
         text = inferred_text(world, checks.whole("seed", seed))
         if path is None:
             return cls.from_text(text, "<inferred bias>")
