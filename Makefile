@@ -1,14 +1,21 @@
 PYTHON ?= python3
 BIN := .venv/bin
+OLDEST := .venv/oldest
 SUDO := $(shell [ "$$(id -u)" = 0 ] || echo sudo)
 
-.PHONY: demo test lint swipl
+.PHONY: demo test test-oldest lint swipl
 
 demo: swipl .venv/installed
 	$(BIN)/relrl demo
 
 test: swipl .venv/installed-dev
 	$(BIN)/pytest -n 2 --dist loadscope
+
+# Each direct dependency at its lower bound, and what those need in turn at its newest.
+test-oldest: swipl .venv/installed-uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(OLDEST)
+	$(BIN)/uv pip install --quiet --python $(OLDEST) --resolution lowest-direct --editable ".[test]"
+	$(OLDEST)/bin/pytest -n 2 --dist loadscope
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -35,6 +42,10 @@ $(BIN)/pip:
 
 .venv/installed: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/installed-uv: | $(BIN)/pip
+	$(BIN)/pip install --quiet "uv>=0.8"
 	touch $@
 
 .venv/installed-dev: pyproject.toml | $(BIN)/pip
