@@ -21,11 +21,13 @@ def shown(value: object) -> str:
     return reprlib.repr(value)
 
 
-def whole(name: str, value: object, least: int = 0, most: int = LARGEST_WHOLE) -> int:
+def whole(name: str, value: object, least: int = 0, most: int | None = None) -> int:
+    """By default it must fit NumPy's integers, unless it is a seed, which is only hashed."""
+    most = most or (2**1024 if name == "seed" else LARGEST_WHOLE)
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise RelRLError(f"{name} must be a whole number of {least} or more, not {shown(value)}")
     if int(value) > most:
-        raise RelRLError(f"{name} is {most:,} at most, not {shown(value)}")
+        raise RelRLError(f"{name} is {shown(most)} at most, not {shown(value)}")
     return int(value)
 
 

@@ -29,10 +29,18 @@ def load(path: StrPath, *, trust: bool = False) -> "Agent":
 
     The bias in it is a program. It runs only if it passes SWI-Prolog's sandbox, or with `trust`.
     """
+    return _load(path, checks.flag("trust", trust))
+
+
+def load_inert(path: StrPath) -> "Agent":
+    """An agent to be shown: its bias is read, but none of it can run."""
+    return _load(path, None)
+
+
+def _load(path: StrPath, trust: bool | None) -> "Agent":
     from relrl_logic.agents.migrations import upgraded
     from relrl_logic.agents.saving import read_agent
 
-    checks.flag("trust", trust)
     content, version = read_agent(path)
     try:
         return agent_class(content["kind"]).from_json(upgraded(content, version), trust=trust)

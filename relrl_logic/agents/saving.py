@@ -27,17 +27,27 @@ def write_agent(path: StrPath, content: Any) -> None:
 
 
 def is_saved_agent(path: StrPath) -> bool:
-    return FORMAT.encode() in read_bytes(path)[:100]
+    """Of any version, and whatever its checksum."""
+    try:
+        _document(path)
+    except RelRLError:
+        return False
+    return True
 
 
-def read_agent(path: StrPath) -> tuple[Any, int]:
-    """The agent as it was written, and the version of its format."""
+def _document(path: StrPath) -> dict[str, Any]:
     try:
         document = json.loads(read_bytes(path))
     except (ValueError, RecursionError):
         raise RelRLError(f"{path} is damaged, or is not a saved agent: it is not JSON") from None
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise RelRLError(f"{path} is damaged, or is not a saved agent")
+    return document
+
+
+def read_agent(path: StrPath) -> tuple[Any, int]:
+    """The agent as it was written, and the version of its format."""
+    document = _document(path)
     version = document.get("version")
     if isinstance(version, int) and version > VERSION:
         raise RelRLError(
@@ -46,4 +56,4 @@ def read_agent(path: StrPath) -> tuple[Any, int]:
         )
     if version not in (1, VERSION) or document.get("sha256") != _checksum(document.get("agent")):
         raise RelRLError(f"{path} is damaged: its content does not match its checksum")
-    return document["agent"], version
+    return document.get("agent"), version

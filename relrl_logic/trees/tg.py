@@ -265,6 +265,13 @@ class OnlineForest(Forest, Stateful):
             for update in updates:
                 update()
 
+    def restart(self, shift: float) -> None:
+        """Drops every leaf's sums, and adds `shift` to its value. The tests stay."""
+        with uninterrupted:
+            for tree in self.trees.values():
+                for leaf in tree.leaves:
+                    leaf.value, leaf.data = tidy(leaf.value + shift, EXACT_DIGITS), None
+
     def _restored(self) -> None:
         self.trees = {predicate: each.tree for predicate, each in self._learners.items()}
 

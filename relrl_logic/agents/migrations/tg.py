@@ -6,4 +6,5 @@ from relrl_logic.agents.migrations import v1
 
 
 def upgraded(agent: Any) -> Any:
-    return agent | {"learned": {"content": {"q": v1.online_forest(agent["learned"])}}}
+    content = {"q": v1.online_forest(agent["learned"]), "_top_rewards": []}
+    return agent | {"learned": {"content": content}}
