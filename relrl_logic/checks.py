@@ -14,11 +14,14 @@ LARGEST_QUANTITY = 1e100
 """Of a reward or a target: sums of their squares must not overflow."""
 
 
-def shown(value: object) -> str:
-    """Python refuses to print an integer of thousands of digits."""
-    if isinstance(value, int) and abs(value) >= 10**30:
-        return f"an integer of about {round(value.bit_length() * math.log10(2)):,} digits"
-    return reprlib.repr(value)
+class _Brief(reprlib.Repr):
+    def repr_int(self, x: int, level: int) -> str:
+        """Python refuses to print an integer of thousands of digits."""
+        digits = round(x.bit_length() * math.log10(2))
+        return repr(x) if digits < 40 else f"an integer of about {digits:,} digits"
+
+
+shown = _Brief().repr
 
 
 def whole(name: str, value: object, least: int = 0, most: int | None = None) -> int:
@@ -41,9 +44,13 @@ def number(
         below = real <= high if ends[1] == "]" else real < high
         if above and below:
             return real
-    interval = f" in {ends[0]}{low:g}, {high:g}{ends[1]}" if (-low, high) != (math.inf,) * 2 else ""
-    kind = "finite number" if high == math.inf else "number"
-    raise RelRLError(f"{name} must be a {kind}{interval}, not {shown(value)}")
+    raise RelRLError(f"{name} must be {interval(low, high, ends)}, not {shown(value)}")
+
+
+def interval(low: float, high: float, ends: str) -> str:
+    if (low, high) == (-math.inf, math.inf):
+        return "a finite number"
+    return f"a number in {ends[0]}{low:g}, {high:g}{ends[1] if high < math.inf else ')'}"
 
 
 def _is_finite(value: Real) -> bool:

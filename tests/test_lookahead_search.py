@@ -1,4 +1,3 @@
-import dataclasses
 import functools
 
 import numpy as np
@@ -38,7 +37,7 @@ def search(model, state, offer, depth, **options):
     """The values of the unpruned actions when every guess is GUESS, and their search."""
     no_ops = NoOpPruning(model.network, GAMMA)
     no_ops.rewards = Rewards(0, 0)
-    settings = dataclasses.replace(Settings(gamma=GAMMA, selective=False), **options)
+    settings = Settings(**{"gamma": GAMMA, "selective": False} | options)
     searcher = Search(sampler_of(model), no_ops, constant(model, (0,)), settings)
     stored = model.network.theory.store(state)
     unpruned = no_ops.unpruned(stored, offer)

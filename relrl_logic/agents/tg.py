@@ -47,7 +47,7 @@ class TGAgent(Agent, serial.Stateful):
         significance: float = 0.001,
         memory: int = 50,
     ) -> None:
-        self._temperature = checks.number("temperature", temperature, 0, ends="(]")
+        self._temperature = checks.number("temperature", temperature, 1e-100)
         self._limits = limits = TGLimits(
             min_samples=checks.whole("min_samples", min_samples, 3),
             significance=checks.number("significance", significance, 0, 1, ends="(]"),

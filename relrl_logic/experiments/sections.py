@@ -1,16 +1,18 @@
-"""One table of a spec, read with checks that say where a mistake is."""
+"""The tables of a spec, read with checks that say where a mistake is."""
 
 import itertools
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
-from relrl_logic import checks
+from pydantic import AfterValidator, Field
+
+from relrl_logic.checks import LARGEST_WHOLE
 from relrl_logic.errors import RelRLError
+from relrl_logic.options import Options, number, whole
 
-T = TypeVar("T")
+_Child = TypeVar("_Child", bound="Section")
 
-_KINDS = {str: "text", bool: "true or false", dict: "a table", list: "a list"}
 _MERGED = ("parameters", "settings", "vary")
 
 
@@ -22,96 +24,183 @@ def located(place: str) -> Iterator[None]:
         raise type(error)(f"{place}: {error}") from None
 
 
-class Section:
+class Section(Options):
     """In a quick experiment, the table's own `quick` table overrides it."""
 
-    def __init__(self, table: Any, place: str, keys: Sequence[str], quick: bool) -> None:
-        self.place, self._quick = place, quick
-        if not isinstance(table, dict):
-            raise self.error(f"expected a table, not {table!r}")
-        self.values: dict[str, Any] = dict(table)
-        overrides = self.get("quick", dict, {})
+    kinds: ClassVar = Options.kinds | {bool: "true or false"}
+    skip: bool = False
+    quick: dict[str, Any] = Field({})
+    _place: str
+    _is_quick: bool
+
+    @classmethod
+    def read(cls, table: Any, place: str, quick: bool) -> Self:
         with located(place):
-            for key in table:
-                checks.one_of("key", key, [*keys, "skip", "quick"])
-            for key in overrides:
-                checks.one_of("quick key", key, [*keys, "skip"])
-        self.overridden = set(overrides if quick else ())
-        for key in self.overridden:
-            merged = key in _MERGED and isinstance(overrides[key], dict)
-            self.values[key] = (
-                self.get(key, dict, {}) | overrides[key] if merged else overrides[key]
-            )
+            if not isinstance(table, dict):
+                raise RelRLError(f"expected a table, not {table!r}")
+            own = cls.checked(table)
+            overridden = {
+                key: getattr(own, key, {}) | new if key in _MERGED and type(new) is dict else new
+                for key, new in own.quick.items()
+            }
+            with located("quick"):
+                short = cls.checked(table | overridden)
+        section = short if quick else own
+        section._place, section._is_quick = place, quick
+        return section
+
+    @property
+    def place(self) -> str:
+        return self._place
+
+    @property
+    def overridden(self) -> set[str]:
+        return set(self.quick if self._is_quick else ())
+
+    def has(self, *keys: str) -> bool:
+        return not self.model_fields_set.isdisjoint(keys)
 
     def error(self, message: str) -> RelRLError:
-        return RelRLError(f"{self.place}: {message}")
+        return RelRLError(f"{self._place}: {message}")
 
-    def get(self, key: str, kind: type, default: object) -> Any:
-        if key in self.values and not isinstance(self.values[key], kind):
-            raise self.error(f"{key} must be {_KINDS[kind]}, not {self.values[key]!r}")
-        return self.values.get(key, default)
-
-    def required(self, key: str) -> str:
-        if not self.get(key, str, ""):
-            raise self.error(f"{key} is missing")
-        return str(self.values[key])
-
-    def whole(self, key: str, least: int = 1) -> int | None:
-        with located(self.place):
-            return checks.whole(key, self.values[key], least) if key in self.values else None
-
-    def wholes(self, key: str, least: int) -> list[int]:
-        value = self.values[key]
-        with located(self.place):
-            found = [
-                checks.whole(key, item, least)
-                for item in (value if isinstance(value, list) else [value])
-            ]
-        if not found or len(set(found)) < len(found):
-            raise self.error(f"{key} must list one or more different numbers, not {value!r}")
-        return sorted(found)
-
-    def number(self, key: str) -> float | None:
-        with located(self.place):
-            return checks.number(key, self.values[key]) if key in self.values else None
-
-    def choice(self, key: str, choices: Sequence[str], default: T) -> str | T:
-        with located(self.place):
-            return checks.one_of(key, self.values[key], choices) if key in self.values else default
-
-    def texts(self, key: str) -> tuple[str, ...]:
-        items = self.get(key, list, [])
-        if not all(isinstance(item, str) for item in items):
-            raise self.error(f"{key} must be a list of names, not {items!r}")
-        return tuple(items)
-
-    def children(self, key: str, keys: Sequence[str]) -> list["Section"]:
+    def children(self, key: str, kind: type[_Child]) -> list[_Child]:
         """A lone table counts as a list of one, and a name as a table with that name."""
-        value = self.values.get(key, [])
-        tables = value if isinstance(value, list) else [value]
+        value = getattr(self, key) if self.has(key) else []
         found = [
-            Section(
-                {"name": table} if isinstance(table, str) and "name" in keys else table,
-                f"{self.place}, {key} {number}",
-                keys,
-                self._quick,
+            kind.read(
+                {"name": table} if type(table) is str and "name" in kind.model_fields else table,
+                f"{self._place}, {key} {position}",
+                self._is_quick,
             )
-            for number, table in enumerate(tables, 1)
+            for position, table in enumerate(value if isinstance(value, list) else [value], 1)
         ]
-        return [section for section in found if not section.get("skip", bool, False)]
-
-    def combinations(self) -> list[dict[str, Any]]:
-        """Every way to choose one value for each key of `vary`."""
-        vary = self.get("vary", dict, {})
-        for name, values in vary.items():
-            if not (isinstance(values, list) and values):
-                raise self.error(f"vary.{name} must list one or more values, not {values!r}")
-        return [dict(zip(vary, row, strict=True)) for row in itertools.product(*vary.values())]
+        return [section for section in found if not section.skip]
 
 
-def innermost(nest: Sequence[Section], *keys: str) -> Section:
+def innermost(nest: Sequence[Section], *keys: str) -> Any:
     """The section that decides these keys: a quick override beats any ordinary value."""
     inside_out = nest[::-1]
     quick = [section for section in inside_out if section.overridden.intersection(keys)]
-    plain = [section for section in inside_out if section.values.keys() & keys]
-    return [*quick, *plain, nest[-1]][0]
+    return [*quick, *(section for section in inside_out if section.has(*keys)), nest[-1]][0]
+
+
+def _different(numbers: list[int]) -> list[int]:
+    if not numbers or len(set(numbers)) < len(numbers):
+        raise ValueError
+    return sorted(numbers)
+
+
+_Whole = Annotated[int, Field(ge=0, le=LARGEST_WHOLE)]
+_Wholes = Annotated[list[_Whole], AfterValidator(_different)]
+_WHOLES = "a whole number of {} or more, or a list of different numbers"
+_Name = Annotated[str, Field(min_length=1, description="text that is not empty")]
+_Method = Literal["act", "plan"]
+
+
+class _Seeded(Section):
+    seeds: Annotated[_Whole, Field(ge=1)] | _Wholes = Field(10, description=_WHOLES.format(1))
+    files: list[str] = Field([])
+
+
+class Inherited(_Seeded):
+    """The keys that the innermost table decides. Those of type Any hold further tables."""
+
+    episodes: _Whole | _Wholes = Field(0, description=_WHOLES.format(0))
+    steps: _Whole | _Wholes = Field(0, description=_WHOLES.format(0))
+    every: int | None = whole(None, 1)
+    max_steps: int | None = whole(None, 1)
+    bias: str | None = None
+    method: _Method = "act"
+    checkpoints: bool = True
+    test: Any = None
+    measure: Any = None
+    milestone: Any = None
+
+
+class _Runs(Inherited):
+    description: str = ""
+    world: Any = None
+    agent: Any = None
+    probe: Any = None
+    target: Any = None
+
+
+class Grid(_Runs):
+    name: _Name
+
+
+class Top(_Runs):
+    title: str | None = None
+    grid: Any = None
+    lower_is_better: list[str] = Field([])
+
+
+class Varied(Section):
+    name: _Name
+    label: str | None = None
+    vary: dict[str, Any] = Field({})
+
+    def combinations(self) -> list[dict[str, Any]]:
+        """Every way to choose one value for each key of `vary`."""
+        for name, values in self.vary.items():
+            if not (isinstance(values, list) and values):
+                raise self.error(f"vary.{name} must list one or more values, not {values!r}")
+        rows = itertools.product(*self.vary.values())
+        return [dict(zip(self.vary, row, strict=True)) for row in rows]
+
+
+class _Called(Varied):
+    parameters: dict[str, Any] = Field({})
+
+
+class World(Inherited, _Called):
+    change: Any = None
+
+
+class Change(Section):
+    after: int = whole(0, 1)
+    parameters: dict[str, Any] = Field({})
+
+
+class Agent(Inherited, Varied):
+    settings: dict[str, Any] = Field({})
+
+
+class Test(_Called):
+    name: str = ""
+    episodes: int = whole(100, 1)
+    max_steps: int | None = whole(None, 1)
+    method: _Method | None = None
+    at: Literal["points", "end"] = "points"
+
+
+class Function(_Called):
+    timing: bool | list[str] = False
+
+
+class Measure(Function):
+    at: Literal["points", "end"] = "points"
+
+
+class Probe(Function, _Seeded): ...
+
+
+class Bounded(Section):
+    metric: _Name
+    test: str | None = None
+    at_least: float | None = number(None)
+    at_most: float | None = number(None)
+
+
+class Milestone(Bounded):
+    name: _Name
+    stop: bool = False
+
+
+class Target(Bounded):
+    world: str | None = None
+    agent: str | None = None
+    point: int | None = whole(None)
+    every_seed: bool = False
+    published: float | str | None = Field(None, description="a finite number or text")
+    note: str = ""

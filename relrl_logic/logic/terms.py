@@ -6,11 +6,11 @@ The name "[]" makes a list.
 
 import math
 import re
-import reprlib
 from collections.abc import Iterable
 from numbers import Integral, Real
 from typing import Annotated, Any, TypeAlias
 
+from relrl_logic.checks import shown
 from relrl_logic.errors import RelRLError
 
 
@@ -34,6 +34,7 @@ MAX_DEPTH = 100
 _PLAIN = re.compile(r"[a-z][a-zA-Z0-9_]*")
 _UNSAFE = re.compile(r"[\\'\"\x00-\x1f\x7f-\x9f]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_TOO_LARGE = 10**4000
 _CACHE_SIZE = 100_000
 _texts: dict[Atom, str] = {}
 
@@ -68,6 +69,8 @@ def to_text(term: object, separator: str = ",", depth: int = 0) -> str:
     if isinstance(term, bool) or not isinstance(term, Real):
         raise ValueError(f"{term!r} is a {type(term).__name__}, not a str, a number or a tuple")
     if isinstance(term, Integral):
+        if abs(int(term)) >= _TOO_LARGE:
+            raise ValueError("an integer has 4,000 digits at most")
         return str(int(term))
     return _float_text(float(term))
 
@@ -97,7 +100,7 @@ def atom_text(atom: object) -> str:
             raise ValueError('an atom is a tuple, as in ("on", "a", "b") or ("raining",)')
         text = to_text(atom)
     except ValueError as error:
-        raise RelRLError(f"malformed atom {reprlib.repr(atom)}: {error}") from None
+        raise RelRLError(f"malformed atom {shown(atom)}: {error}") from None
     if has_only_names(atom):
         if len(_texts) >= _CACHE_SIZE:
             _texts.clear()
@@ -134,7 +137,7 @@ def as_state(state: object) -> State:
     if isinstance(state, frozenset):
         return state
     if not isinstance(state, set | list | tuple):
-        raise RelRLError(f"a state is a frozenset of atoms, not {reprlib.repr(state)}")
+        raise RelRLError(f"a state is a frozenset of atoms, not {shown(state)}")
     for atom in state:
         atom_text(atom)
     return frozenset(state)

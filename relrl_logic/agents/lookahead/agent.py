@@ -2,7 +2,6 @@
 
 import zlib
 from collections.abc import Sequence
-from dataclasses import asdict
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from relrl_logic.agents.lookahead.incremental_values import IncrementalValues
 from relrl_logic.agents.lookahead.no_ops import NoOpPruning
 from relrl_logic.agents.lookahead.sampler import ModelSampler
 from relrl_logic.agents.lookahead.search import Search, Valued
-from relrl_logic.agents.lookahead.settings import checked
+from relrl_logic.agents.lookahead.settings import PRESETS, Settings
 from relrl_logic.agents.lookahead.trust import Trust, errors_of
 from relrl_logic.agents.lookahead.values import ActionSet, AgentHooks, Estimates, ValueLearner
 from relrl_logic.arrays import Floats
@@ -79,21 +78,8 @@ class LookaheadAgent(DistillingAgent, Stateful):
         selective: bool | None = None,
         cautious: bool | None = None,
     ) -> None:
-        self.settings = settings = checked(
-            preset,
-            gamma=gamma,
-            depth=depth,
-            width=width,
-            budget=budget,
-            explore_depth=explore_depth,
-            temperature=temperature,
-            refit=refit,
-            dependencies=dependencies,
-            adaptive=adaptive,
-            selective=selective,
-            cautious=cautious,
-        )
-        super().__init__(bias, seed, preset=preset, **asdict(settings))
+        self.settings = settings = Settings.from_preset(PRESETS, locals())
+        super().__init__(bias, seed, preset=preset, **settings.model_dump())
         self.model = WorldModel(
             bias,
             seed=seed,

@@ -7,13 +7,14 @@ import numpy as np
 
 from relrl_logic import checks, serial
 from relrl_logic.agents.base import Agent
-from relrl_logic.agents.utree import diagnostics, program, settings
+from relrl_logic.agents.utree import diagnostics, program
 from relrl_logic.agents.utree.history import HistoryLanguage, Window
 from relrl_logic.agents.utree.instances import TERMINAL, Decision, Instances, Record
 from relrl_logic.agents.utree.learner import Learner
 from relrl_logic.agents.utree.outcomes import Outcomes
 from relrl_logic.agents.utree.qtrees import QTrees
 from relrl_logic.agents.utree.schedule import Schedule
+from relrl_logic.agents.utree.settings import PRESETS, Settings
 from relrl_logic.data.transitions import Transition
 from relrl_logic.interrupts import uninterrupted
 from relrl_logic.logic.bias import Bias
@@ -24,25 +25,6 @@ from relrl_logic.serial import Kept, Stateful
 from relrl_logic.trees.drawing import LeafLabel
 from relrl_logic.trees.forest import by_predicate
 from relrl_logic.trees.tree import Node, Tree
-
-PRESETS: dict[str, dict[str, Any]] = {
-    "default": {
-        "warmup": 5000,
-        "lifted": None,
-        "trace": 0.8,
-        "adapt": True,
-        "significance": 0.01,
-        "thinning": "auto",
-    },
-    "paper": {
-        "warmup": 0,
-        "lifted": False,
-        "trace": 0,
-        "adapt": False,
-        "significance": 0.001,
-        "thinning": 10,
-    },
-}
 
 
 class UTreeAgent(Agent, Stateful):
@@ -92,46 +74,11 @@ class UTreeAgent(Agent, Stateful):
         thinning: int | str | None = None,
         preset: str = "default",
     ) -> None:
-        usual = PRESETS[checks.one_of("preset", preset, PRESETS)]
-
-        def given(name: str, value: Any) -> Any:
-            return usual[name] if value is None else value
-
-        self._settings = rules = settings.Settings(
-            significance=checks.number(
-                "significance", given("significance", significance), 0, 1, ends="()"
-            ),
-            sample_size=settings.sample_size(alpha, k),
-            fringe_depth=settings.at_most(
-                "fringe_depth", fringe_depth, 1, settings.MOST_FRINGE_DEPTH
-            ),
-            restructure=checks.flag("restructure", restructure),
-            thinning=settings.checked_thinning(given("thinning", thinning)),
-            trace=checks.number("trace", given("trace", trace), 0, 1),
-            paper=preset == "paper",
-        )
-        options: dict[str, Any] = {
-            "history": settings.at_most("history", history, 0, settings.MOST_HISTORY),
-            "epsilon": checks.number("epsilon", epsilon, 0, 1),
-            "warmup": checks.whole("warmup", given("warmup", warmup)),
-            "lifted": usual["lifted"] if lifted is None else checks.flag("lifted", lifted),
-            "memory": checks.whole("memory", memory, 100),
-            "adapt": checks.flag("adapt", given("adapt", adapt)),
-            "trace": rules.trace,
-            "restructure": rules.restructure,
-            "fringe_depth": rules.fringe_depth,
-            "significance": rules.significance,
-            "alpha": float(alpha),
-            "k": float(k),
-            "thinning": rules.thinning,
-            "preset": preset,
-        }
-        self._history_language = language = HistoryLanguage(
-            bias, options["history"], options["lifted"]
-        )
-        super().__init__(language.bias, seed, gamma, **options)
+        self._settings = settings = Settings.from_preset(PRESETS, locals())
+        self._history_language = language = HistoryLanguage(bias, settings.history, settings.lifted)
+        super().__init__(language.bias, seed, gamma, **settings.model_dump())
         self.bias = bias  # What is saved is the user's own, without the past actions.
-        self._schedule = Schedule(options["memory"])
+        self._schedule = Schedule(settings.memory)
         blank = QTrees.grown(language, self.theory, [Node() for _ in language.heads])
         self._start_from(Instances(language), blank)
         self._past = self._past_for_act = language.start(self.theory)
@@ -149,9 +96,9 @@ class UTreeAgent(Agent, Stateful):
         # An episode may have no end, so learning cannot wait for one.
         self._learn_if_due()
         self._decision = self.learner.store.decision((state, *self._past), actions)
-        if random.random() >= self._schedule.warmth(self.progress.steps, self.options["warmup"]):
+        if random.random() >= self._schedule.warmth(self.progress.steps, self._settings.warmup):
             self._place = self.learner.curiosity.choose(state, actions, random)
-        elif random.random() < self.options["epsilon"]:
+        elif random.random() < self._settings.epsilon:
             self._place = int(random.integers(len(actions)))
         else:
             values = np.array(self.learner.q_values(self._decision, actions))
@@ -180,7 +127,7 @@ class UTreeAgent(Agent, Stateful):
             if first := schedule.first_kept(learner.outcomes.catch_up().episodes):
                 learner, first_new = learner.since(first), 0
             learner, values = learner.revised(first_new, random)
-            if self.options["adapt"] and (first := learner.change_point(random)):
+            if self._settings.adapt and (first := learner.change_point(random)):
                 learner, values = learner.since(first).revised(0, random)
             with uninterrupted:
                 learner.assign(values)

@@ -10,6 +10,7 @@ from relrl_logic.arrays import Bools, Floats, Ints
 from relrl_logic.errors import RelRLError
 
 SHORTEST_SERIES = 10
+MOST_RANDOMISATIONS = 10**7
 _SHIFTS_AT_ONCE = 500
 
 
@@ -72,13 +73,13 @@ def effective_sample_size(
     """
     try:
         values, holds = np.asarray(targets, np.float64), np.asarray(outcomes)
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, OverflowError) as error:
         raise RelRLError(f"targets and outcomes must be series of numbers: {error}") from None
     if values.ndim != 1 or values.shape != holds.shape or len(values) < SHORTEST_SERIES:
         raise RelRLError(f"targets and outcomes must be equally long, {SHORTEST_SERIES} at least")
     if not np.isfinite(values).all() or set(holds.tolist()) != {False, True}:
         raise RelRLError("targets must be finite, and outcomes booleans of which both occur")
-    checks.whole("randomisations", randomisations, 1)
+    checks.whole("randomisations", randomisations, 1, MOST_RANDOMISATIONS)
     checks.number("level", level, 0, 1, ends="()")
     random = np.random.default_rng(checks.whole("seed", seed))
     count, holds = len(values), holds.astype(np.bool_)

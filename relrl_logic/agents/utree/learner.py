@@ -12,7 +12,7 @@ from relrl_logic.agents.utree.instances import Arrays, Instances
 from relrl_logic.agents.utree.outcomes import Outcomes
 from relrl_logic.agents.utree.qtrees import QTrees
 from relrl_logic.agents.utree.revision import Revision
-from relrl_logic.agents.utree.settings import Settings
+from relrl_logic.agents.utree.settings import Settings, sample_size
 from relrl_logic.agents.utree.significance import PaperSplitTest, Place, SplitTest
 from relrl_logic.agents.utree.values import Values, solve
 from relrl_logic.arrays import Floats, Ints
@@ -103,7 +103,7 @@ class Learner:
         roots = []
         for number, tree in enumerate(self.q.trees):
             members = split_test.sample(np.flatnonzero(tree_numbers == number))
-            size = self._settings.sample_size
+            size = sample_size(self._settings.alpha, self._settings.k)
             sampler = Distinctions(
                 self._language, self.outcomes, split_test.rows[members], size, random
             )

@@ -1,50 +1,61 @@
-"""How the tree is judged and revised."""
+"""UTreeAgent's options, and the preset that follows the paper's equations."""
 
 import math
-from dataclasses import dataclass
+from typing import Annotated, Any, Literal
 
-from relrl_logic import checks
+from pydantic import Field
+
+from relrl_logic.checks import LARGEST_WHOLE
 from relrl_logic.errors import RelRLError
+from relrl_logic.options import Options, number, whole
 
-MOST_HISTORY = 64
-MOST_FRINGE_DEPTH = 4
 MOST_SAMPLED = 100_000
 
 
-@dataclass(frozen=True)
-class Settings:
-    significance: float
-    sample_size: int
-    """The distinctions drawn at a node, at each depth."""
-    fringe_depth: int
-    restructure: bool
-    thinning: int | str
-    """ "auto", or c to leave every cth instance out of the tests, or 0 to use them all."""
-    trace: float
-    paper: bool
-    """Whether fringes are judged by the paper's equations."""
+class Settings(Options):
+    history: int = whole(4, 0, 64)
+    epsilon: float = number(0.1, 0, 1)
+    warmup: int = whole(5000)
+    lifted: bool | None = None
+    memory: int = whole(50_000, 100)
+    adapt: bool = True
+    trace: float = number(0.8, 0, 1)
+    restructure: bool = True
+    fringe_depth: int = whole(2, 1, 4)
+    significance: float = number(0.01, 0, 1, "()")
+    alpha: float = number(0.99, 0, 1, "()")
+    k: float = number(0.01, 0, 1, "()")
+    thinning: Literal["auto"] | Annotated[int, Field(ge=0, le=LARGEST_WHOLE)] = Field(
+        "auto", description='"auto" or a whole number of 0 or more'
+    )
+    preset: str = "default"
+
+    def model_post_init(self, context: Any) -> None:
+        sample_size(self.alpha, self.k)
+        if self.thinning == 1:
+            raise RelRLError("thinning=1 would leave every instance out: use 0, or 2 or more")
+
+    @property
+    def paper(self) -> bool:
+        return self.preset == "paper"
+
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "default": {},
+    "paper": {
+        "warmup": 0,
+        "lifted": False,
+        "trace": 0,
+        "adapt": False,
+        "significance": 0.001,
+        "thinning": 10,
+    },
+}
 
 
 def sample_size(alpha: float, k: float) -> int:
     """The draws that include one of the best share `k`, with probability `alpha` (Srinivasan)."""
-    alpha = checks.number("alpha", alpha, 0, 1, ends="()")
-    k = checks.number("k", k, 0, 1, ends="()")
     draws = math.log1p(-alpha) / math.log1p(-k)
     if draws > MOST_SAMPLED:
         raise RelRLError(f"alpha and k ask for over {MOST_SAMPLED:,} distinctions a node: raise k")
     return math.ceil(draws)
-
-
-def at_most(name: str, value: object, least: int, most: int) -> int:
-    number = checks.whole(name, value, least)
-    if number > most:
-        raise RelRLError(f"{name} is {most} at most, not {number}")
-    return number
-
-
-def checked_thinning(value: object) -> int | str:
-    if isinstance(value, str):
-        return checks.one_of("thinning", value, ["auto"])
-    if checks.whole("thinning", value) == 1:
-        raise RelRLError("thinning=1 would leave every instance out: use 0, or 2 or more")
-    return checks.whole("thinning", value)

@@ -112,7 +112,7 @@ class SplitTest:
         return Scores(ks.combined(log_p, found.size > 0), merit)
 
     def threshold(self, tried: float) -> float:
-        return math.log(self.settings.significance / max(tried, 1))
+        return math.log(self.settings.significance) - math.log(max(tried, 1))
 
     def pick(self, place: Place, fringes: Sequence[Fringe]) -> Node | None:
         """The best of the fringes, which come best first, that stands up to a closer look."""
