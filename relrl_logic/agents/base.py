@@ -336,21 +336,15 @@ class Agent(ABC, serial.Stateful):
             "bias": self.bias.program.to_json(),
             "options": self.options,
             "progress": asdict(self.progress),
-            "learned": self._learned_to_json(),
+            "learned": serial.dump(self),
         }
 
     @classmethod
     def from_json(cls, data: Any, *, trust: bool) -> Self:
         agent = cls(public.Bias(Program.from_json(data["bias"]), trusted=trust), **data["options"])
         agent.progress = Progress(**data["progress"])
-        agent._restore(data["learned"])
+        serial.restore(agent, data["learned"], agent.theory)
         return agent
-
-    def _learned_to_json(self) -> Any:
-        return serial.dump(self)
-
-    def _restore(self, data: Any) -> None:
-        serial.restore(self, data, self.theory)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Copies, and agents sent to other processes, get a Prolog module of their own."""

@@ -1,7 +1,6 @@
 """RRL-TG: Q-learning on the incremental TG tree, with Boltzmann exploration."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -21,7 +20,7 @@ from relrl_logic.trees.tree import EXACT_DIGITS, Tree, tidy
 _CLOSE = 0.1
 
 
-class TGAgent(Agent, serial.Stateful):
+class TGAgent(Agent):
     """The papers' baseline. It keeps no experience, and never undoes a split.
 
     Args:
@@ -131,9 +130,3 @@ class TGAgent(Agent, serial.Stateful):
     @property
     def _tells_actions_apart(self) -> bool:
         return qvalues.has_distinct_values(self.q)
-
-    def _learned_to_json(self) -> Any:
-        return serial.dump(self)
-
-    def _restore(self, data: Any) -> None:
-        serial.restore(self, data, self.theory)

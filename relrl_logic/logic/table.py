@@ -1,7 +1,8 @@
 """Examples that are kept, with the outcomes of tests on them, which never change."""
 
+from abc import ABC, abstractmethod
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from relrl_logic.arrays import Bools, Ints
 from relrl_logic.logic.language import Language, OpenTest
 from relrl_logic.logic.packs import Outcomes, Pack, grouped
 from relrl_logic.logic.query import Head, Path, Test, listed
-from relrl_logic.logic.theory import Example
+from relrl_logic.logic.theory import Example, Theory
 
 CACHE_BYTES = 48 * 2**20
 _BYTES_PER_TEST = 600  # its compiled form in Prolog
@@ -26,7 +27,7 @@ class Matrix(NamedTuple):
 
 
 class _Block:
-    """One pack's outcomes, eight to a byte, for the rows that have been asked about."""
+    """One pack's outcomes, eight to a byte, for the views that have been asked about."""
 
     def __init__(self, pack: Pack, width: int) -> None:
         self._pack = pack
@@ -40,52 +41,133 @@ class _Block:
     def bytes(self) -> int:
         return self._slots.nbytes + 2 * self._some.nbytes + (self._width + 2) * _BYTES_PER_TEST
 
-    def outcomes(self, examples: Sequence[Example], rows: Ints) -> Outcomes:
-        if len(self._slots) < len(examples):
-            self._slots = np.pad(
-                self._slots, (0, len(examples) - len(self._slots)), constant_values=-1
-            )
-        slots = self._slots[rows]
-        if (slots < 0).any():
-            self._fill(examples, np.unique(rows[slots < 0]))
-            slots = self._slots[rows]
+    def outcomes(self, example: Callable[[int], Example], rows: Ints, views: Ints) -> Outcomes:
+        if (missing := views.max(initial=-1) + 1 - len(self._slots)) > 0:
+            self._slots = np.concatenate([self._slots, np.full(missing, -1, np.int32)])
+        slots = self._slots[views]
+        if (unknown := slots < 0).any():
+            new, first = np.unique(views[unknown], return_index=True)
+            self._fill(list(map(example, rows[unknown][first].tolist())), new)
+            slots = self._slots[views]
         unique = self._unique[slots]
-        some = self._unpacked(self._some[slots])
-        return Outcomes(some, some if unique.all() else self._unpacked(self._every[slots]), unique)
+        some = self._unpacked(self._some.take(slots, axis=0))
+        return Outcomes(
+            some, some if unique.all() else self._unpacked(self._every.take(slots, axis=0)), unique
+        )
 
-    def _fill(self, examples: Sequence[Example], rows: Ints) -> None:
-        found = self._pack.run([examples[row] for row in rows.tolist()])
+    def _fill(self, examples: Sequence[Example], views: Ints) -> None:
+        found = self._pack.run(examples)
         used = self._used
         self._some = np.concatenate([self._some[:used], np.packbits(found.some, axis=1)])
         self._every = np.concatenate([self._every[:used], np.packbits(found.every, axis=1)])
         self._unique = np.concatenate([self._unique[:used], found.unique])
-        self._used += len(rows)
-        self._slots[rows] = np.arange(used, self._used)
+        self._used += len(views)
+        self._slots[views] = np.arange(used, self._used)
 
     def _unpacked(self, packed: Any) -> Bools:
         return np.unpackbits(packed, axis=1, count=self._width).view(np.bool_)
 
 
-class _Group(NamedTuple):
+class Group(NamedTuple):
     key: str
+    head: Head
     context: tuple[Test, ...]
     tests: tuple[Test, ...]
 
 
-class Table:
-    """Rows are examples of one head. Callers pass only rows that satisfy the path they pass."""
+class OutcomeCache(ABC):
+    """Runs tests on numbered rows. Callers pass only rows that satisfy the path they pass."""
+
+    def __init__(self, theory: Theory) -> None:
+        self._theory = theory
+        self._blocks: OrderedDict[str, _Block] = OrderedDict()
+        self._bytes = 0
+
+    @abstractmethod
+    def _example(self, row: int) -> Example: ...
+
+    def _views(self, group: Group, rows: Ints) -> Ints:
+        """Small numbers, equal for rows that the group cannot tell apart. Each is run once."""
+        return rows
+
+    def _packed(self, tests: Sequence[Test]) -> Iterable[Sequence[Test]]:
+        """Apart, the tests that bind nothing are shared by nodes with different scopes."""
+        return ([t for t in tests if bool(t.binds) == binding] for binding in (False, True))
+
+    def outcomes(self, path: Path, tests: Sequence[Test], rows: Ints) -> Matrix:
+        """The outcomes of chosen tests, which come back in another order."""
+        return self._matrix(self._plan(path, tests, self.settled(path, rows)), rows)
+
+    def holds(self, path: Path, test: Test, rows: Ints) -> Bools:
+        return self.outcomes(path, [test], rows).some[:, 0]
+
+    def passing(self, path: Path, rows: Ints) -> Ints:
+        """Those of any rows that satisfy the path."""
+        above = Path(path.head)
+        for test in path.tests:
+            rows = rows[self.holds(above, test, rows)]
+            above = above.then(test)
+        return rows
+
+    def settled(self, path: Path, rows: Ints) -> frozenset[int]:
+        """The variables with one value in each row. Tests on them need no other yes-test."""
+        settled: frozenset[int] = frozenset()
+        for position, test in enumerate(path.tests):
+            new = {index for index, place in path.binders.items() if place == position}
+            inputs = test.variables.intersection(path.binders) - new
+            if new and inputs <= settled:
+                group = _group(path.head, (*path.context(inputs, settled), test), ())
+                if self._run(group, rows).unique.all():
+                    settled |= new
+        return settled
+
+    def _plan(self, path: Path, tests: Sequence[Test], settled: frozenset[int]) -> list[Group]:
+        return [
+            _group(path.head, context, tuple(part))
+            for context, group in grouped(path, tests, settled).items()
+            for part in self._packed(group)
+            if part
+        ]
+
+    def _matrix(self, plan: list[Group], rows: Ints) -> Matrix:
+        found = [self._run(group, rows) for group in plan]
+        nothing = np.zeros((len(rows), 0), np.bool_)
+        some = np.hstack([nothing, *[part.some for part in found]])
+        alike = all(part.some is part.every for part in found)
+        every = some if alike else np.hstack([part.every for part in found])
+        return Matrix(tuple(test for group in plan for test in group.tests), some, every)
+
+    def _run(self, group: Group, rows: Ints) -> Outcomes:
+        block = self._blocks.get(group.key)
+        if block is None:
+            pack = Pack(self._theory, group.head, group.context, group.tests)
+            block = self._blocks[group.key] = _Block(pack, len(group.tests))
+            self._bytes += block.bytes
+        self._blocks.move_to_end(group.key)
+        before = block.bytes
+        outcomes = block.outcomes(self._example, rows, self._views(group, rows))
+        self._bytes += block.bytes - before
+        while self._bytes > CACHE_BYTES and len(self._blocks) > 1:
+            self._bytes -= self._blocks.popitem(last=False)[1].bytes
+        return outcomes
+
+
+class Table(OutcomeCache):
+    """Rows are examples of one head, on which it can try all the tests of a language."""
 
     def __init__(self, language: Language, head: Head) -> None:
+        super().__init__(language.theory)
         self.language = language
         self.head = head
         self.examples: list[Example] = []
-        self._blocks: OrderedDict[str, _Block] = OrderedDict()
-        self._bytes = 0
-        self._plans: dict[Any, list[_Group]] = {}
+        self._plans: dict[Any, list[Group]] = {}
         self._completed: dict[Any, list[Test]] = {}
 
     def __len__(self) -> int:
         return len(self.examples)
+
+    def _example(self, row: int) -> Example:
+        return self.examples[row]
 
     def add(self, example: Example) -> int:
         self.examples.append(example)
@@ -99,7 +181,7 @@ class Table:
         `rows` instead: they are finer, but their outcomes are seldom of use at another node.
         """
         candidates = self.language.candidates(path)
-        settled = self._settled(path, rows)
+        settled = self.settled(path, rows)
         loose = frozenset(path.binders) - settled
         bearing = tuple(test for test in path.tests if test.binds or test.variables & loose)
         own = [test for test in candidates.open if own_thresholds and test.has_threshold]
@@ -128,64 +210,6 @@ class Table:
             self._completed[key] = self.language.completed(binders, test, self.examples)
         return self._completed[key]
 
-    def outcomes(self, path: Path, tests: Sequence[Test], rows: Ints) -> Matrix:
-        """The outcomes of chosen tests, which come back in another order."""
-        return self._matrix(self._plan(path, tests, self._settled(path, rows)), rows)
 
-    def holds(self, path: Path, test: Test, rows: Ints) -> Bools:
-        return self.outcomes(path, [test], rows).some[:, 0]
-
-    def passing(self, path: Path, rows: Ints) -> Ints:
-        """Those of any rows that satisfy the path."""
-        above = Path(path.head)
-        for test in path.tests:
-            rows = rows[self.holds(above, test, rows)]
-            above = above.then(test)
-        return rows
-
-    def _settled(self, path: Path, rows: Ints) -> frozenset[int]:
-        """The variables with one value in each row. Tests on them need no other yes-test."""
-        settled: frozenset[int] = frozenset()
-        for position, test in enumerate(path.tests):
-            new = {index for index, place in path.binders.items() if place == position}
-            inputs = test.variables.intersection(path.binders) - new
-            if new and inputs <= settled:
-                group = _group((*path.context(inputs, settled), test), ())
-                if self._run(group, rows).unique.all():
-                    settled |= new
-        return settled
-
-    def _plan(self, path: Path, tests: Sequence[Test], settled: frozenset[int]) -> list[_Group]:
-        # Apart, the tests that bind nothing are shared by nodes with different scopes.
-        return [
-            _group(context, part)
-            for context, group in grouped(path, tests, settled).items()
-            for binding in (False, True)
-            if (part := tuple(test for test in group if bool(test.binds) == binding))
-        ]
-
-    def _matrix(self, plan: list[_Group], rows: Ints) -> Matrix:
-        found = [self._run(group, rows) for group in plan]
-        nothing = np.zeros((len(rows), 0), np.bool_)
-        some = np.hstack([nothing, *[part.some for part in found]])
-        alike = all(part.some is part.every for part in found)
-        every = some if alike else np.hstack([part.every for part in found])
-        return Matrix(tuple(test for group in plan for test in group.tests), some, every)
-
-    def _run(self, group: _Group, rows: Ints) -> Outcomes:
-        block = self._blocks.get(group.key)
-        if block is None:
-            pack = Pack(self.language.theory, self.head, group.context, group.tests)
-            block = self._blocks[group.key] = _Block(pack, len(group.tests))
-            self._bytes += block.bytes
-        self._blocks.move_to_end(group.key)
-        before = block.bytes
-        outcomes = block.outcomes(self.examples, rows)
-        self._bytes += block.bytes - before
-        while self._bytes > CACHE_BYTES and len(self._blocks) > 1:
-            self._bytes -= self._blocks.popitem(last=False)[1].bytes
-        return outcomes
-
-
-def _group(context: tuple[Test, ...], tests: tuple[Test, ...]) -> _Group:
-    return _Group(listed(context) + listed(tests), context, tests)
+def _group(head: Head, context: tuple[Test, ...], tests: tuple[Test, ...]) -> Group:
+    return Group(head.text + listed(context) + listed(tests), head, context, tests)

@@ -50,7 +50,7 @@ class Effects:
     def tree(self, predicate: Predicate) -> Tree:
         absent, present = self._branches[predicate]
         no, yes = absent.learner.tree, present.learner.tree
-        top = Node(test=holds_now(absent.signature), children=(yes.root, no.root))
+        top = Node(test=holds_now(no.theory.bias, absent.signature), children=(yes.root, no.root))
         return Tree(no.theory, no.head, top)
 
     def changes(self, queries: Sequence[Query], *, exact: bool) -> list[dict[Atom, float]]:

@@ -106,7 +106,7 @@ class ModelLanguage(Language):
             for place, kind in enumerate(signature.types)
         ]
         blank = [_LINK if place == link else (LOCAL, place + 1) for place in range(len(options))]
-        room = _MOST_PER_PREDICATE
+        room, name = _MOST_PER_PREDICATE, self._bias.spelling(signature.predicate)
         for count in range(len(options) + 1):
             for places in itertools.combinations(range(len(options)), count):
                 size = math.prod(len(options[place]) for place in places)
@@ -114,7 +114,7 @@ class ModelLanguage(Language):
                     room -= size
                     for values in itertools.product(*[options[place] for place in places]):
                         filled = dict(zip(places, values, strict=True))
-                        yield (signature.name, *[filled.get(p, b) for p, b in enumerate(blank)])
+                        yield (name, *[filled.get(p, b) for p, b in enumerate(blank)])
 
     def _linking(self, types: Sequence[str]) -> list[tuple[str, tuple[Any, ...]]]:
         """Literals with one place kept for another object, each after that object's type."""
@@ -140,7 +140,7 @@ class ModelLanguage(Language):
         """Whether some fact has, or lacks, a counterpart: that is how goals are usually met."""
         for first in self._bias.states:
             anything = [(LOCAL, place) for place in range(len(first.types))]
-            fact = (first.name, *anything)
+            fact = (self._bias.spelling(first.predicate), *anything)
             for local, kind in zip(anything, first.types, strict=True):
                 for constant in self._constants(kind, self._bias.constants):
                     yield Test((fact, ("\\=", local, constant)), cost=1.0)
@@ -150,8 +150,9 @@ class ModelLanguage(Language):
                     and len(second.types) == len(anything) > 0
                     and all(map(self._bias.compatible, first.types, second.types))
                 ):
-                    yield Test((fact, (second.name, *anything)), cost=1.05)
-                    yield Test((fact, ("\\+", (second.name, *anything))), cost=1.05)
+                    other = (self._bias.spelling(second.predicate), *anything)
+                    yield Test((fact, other), cost=1.05)
+                    yield Test((fact, ("\\+", other)), cost=1.05)
 
     def _neighbours(self, types: Sequence[str]) -> Iterator[Test]:
         numeric = {kind for kind, name in self._names if isinstance(name, int | float)}

@@ -5,7 +5,7 @@ unbound. Other tests are left out, so the answer may hold too much but never too
 """
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from relrl_logic.logic.query import LOCAL, VARIABLE, Path, joined, variable
@@ -79,8 +79,11 @@ class Pattern(NamedTuple):
         ]
 
 
-def pattern_of(path: Path, width: int, facts: Sequence[Predicate]) -> Pattern:
-    """The first `width` of the head's arguments are sought, and the others are given."""
+def pattern_of(path: Path, width: int, facts: Mapping[Predicate, Predicate]) -> Pattern:
+    """The first `width` of the head's arguments are sought, and the others are given.
+
+    `facts` has each state predicate under the name that tests call it by.
+    """
     waiting: list[Any] = [
         literal
         for literal in joined(path.tests).literals
@@ -110,6 +113,6 @@ def pattern_of(path: Path, width: int, facts: Sequence[Predicate]) -> Pattern:
         else:
             slots.update(zip(new, itertools.count(size)))
             size += len(new)
-            steps.append(_Step(predicate_of(literal), known, tuple(new.values())))
+            steps.append(_Step(facts[predicate_of(literal)], known, tuple(new.values())))
     kinds = tuple(slots.get(own, kind) for own, kind in zip(sought, path.head.types, strict=False))
     return Pattern(tuple(constants), tuple(steps), kinds)

@@ -173,9 +173,10 @@ class Network(Stateful):
             found[facts] = found.get(facts, 0) + 1 - acts
         return found
 
-    def foresee(self, steps: Sequence[Transition]) -> list[Forecast]:
+    def foresee(self, steps: Sequence[Transition], *, exact: bool = False) -> list[Forecast]:
         return self.forecasts(
-            [Query(self.scene(s.state, s.actions or [s.action]), s.action) for s in steps]
+            [Query(self.scene(s.state, s.actions or [s.action]), s.action) for s in steps],
+            exact=exact,
         )
 
     def learn(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from relrl_logic.errors import RelRLError
-from relrl_logic.logic.bias import Signature
+from relrl_logic.logic.bias import Bias, Signature
 from relrl_logic.logic.query import Path, Test, variable
 from relrl_logic.logic.terms import Atom, atom_text, indicator
 from relrl_logic.model.learners import Learner
@@ -23,8 +23,9 @@ class Query(NamedTuple):
     action: Atom
 
 
-def holds_now(signature: Signature) -> Test:
-    return Test(((signature.name, *map(variable, range(len(signature.types)))),))
+def holds_now(bias: Bias, signature: Signature) -> Test:
+    arguments = map(variable, range(len(signature.types)))
+    return Test(((bias.spelling(signature.predicate), *arguments),))
 
 
 class Relation:
@@ -45,8 +46,9 @@ class Relation:
     def patterns(self) -> list[Pattern]:
         if self._version != self.learner.version:
             tree, width = self.learner.tree, len(self.signature.types)
-            facts = [signature.predicate for signature in tree.theory.bias.states]
-            above = (holds_now(self.signature),) if self.usual else ()
+            bias = tree.theory.bias
+            facts = {(bias.spelling(s.predicate), len(s.types)): s.predicate for s in bias.states}
+            above = (holds_now(bias, self.signature),) if self.usual else ()
             patterns = [
                 pattern_of(Path(tree.head, (*path.tests, *above)), width, facts)
                 for leaf, path in zip(tree.leaves, tree.paths, strict=True)
@@ -61,7 +63,7 @@ class Relation:
         """For each query, the atoms with another probability than the usual, in no fixed order."""
         found: list[dict[Atom, float]] = [{} for _ in queries]
         patterns, name = self.patterns(), self.signature.name
-        owners, frames, atoms, examples = [], [], [], []
+        answers, frames, atoms, examples = [], [], [], []
         for own, (scene, action) in zip(found, queries, strict=True) if patterns else ():
             candidates = {
                 (name, *arguments)
@@ -71,12 +73,12 @@ class Relation:
             }
             for atom in candidates:
                 if not of_facts or (atom in scene.facts) == bool(self.usual):
-                    owners.append(own)
+                    answers.append(own)
                     frames.append((scene.state,))
                     atoms.append(atom)
                     examples.append(self.example(atom, action))
         leaves = self.learner.leaves(frames, examples)
-        for own, atom, leaf in zip(owners, atoms, leaves, strict=True):
+        for own, atom, leaf in zip(answers, atoms, leaves, strict=True):
             if leaf.value != self.usual:
                 own[atom] = leaf.value
         return found

@@ -95,7 +95,8 @@ class WorldModel:
         """The errors on these transitions. Learns nothing."""
         scores = blank_scores(self.bias.states)
         for steps, _ in self._batches(transitions):
-            for forecast, step in zip(self.network.foresee(steps), steps, strict=True):
+            forecasts = self.network.foresee(steps, exact=True)
+            for forecast, step in zip(forecasts, steps, strict=True):
                 add_scores(scores, step.state.facts, forecast.changes(), step.next_state.facts)
         return scores
 

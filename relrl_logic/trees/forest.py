@@ -72,12 +72,5 @@ class Forest:
     def scores(self, state: StoredState, atoms: Sequence[Atom]) -> Floats:
         return self.values([(state,)] * len(atoms), atoms)
 
-    def to_json(self) -> Any:
-        return [tree.to_json() for tree in self.trees.values()]
-
-    @classmethod
-    def from_json(cls, theory: Theory, data: Any) -> "Forest":
-        return cls(Tree.from_json(theory, tree) for tree in data)
-
 
 serial.stored_as(Forest, list[Tree], lambda forest: list(forest.trees.values()), Forest)

@@ -100,17 +100,12 @@ class _Tally(_Sums):
 class OnlineTree(Stateful):
     tree: Kept[Tree]
 
-    def __init__(
-        self, language: Language, head: Head, limits: TGLimits, tree: Tree | None = None
-    ) -> None:
-        self._language = language
-        self._limits = limits
-        if tree is None:
-            top = Node()
-            if root := language.root(head):
-                top.split(root, Node(), Node())
-            tree = Tree(language.theory, head, top)
-        self.tree = tree
+    def __init__(self, language: Language, head: Head, limits: TGLimits) -> None:
+        self._language, self._limits = language, limits
+        top = Node()
+        if root := language.root(head):
+            top.split(root, Node(), Node())
+        self.tree = Tree(language.theory, head, top)
 
     def prepare(
         self, examples: Sequence[Example], targets: Floats, weights: Floats
@@ -196,33 +191,6 @@ class OnlineTree(Stateful):
                 leaf.data = _Tally(self._language, path)
                 vars(leaf.data).update(vars(sums))
 
-    def to_json(self) -> Any:
-        tallies = [
-            None
-            if (tally := leaf.data) is None
-            else {
-                "shift": tally.shift,
-                "weight": tally.weight,
-                "harvested": [[test.to_json() for test in each] for each in tally.harvested],
-                "tests": [test.to_json() for test in tally.tests],
-                "sums": tally.sums.tolist(),
-            }
-            for leaf in self.tree.leaves
-        ]
-        return {"tree": self.tree.to_json(), "tallies": tallies}
-
-    @classmethod
-    def from_json(cls, language: Language, limits: TGLimits, data: Any) -> "OnlineTree":
-        tree = Tree.from_json(language.theory, data["tree"])
-        for leaf, path, saved in zip(tree.leaves, tree.paths, data["tallies"], strict=True):
-            if saved is not None:
-                leaf.data = tally = _Tally(language, path)
-                tally.shift, tally.weight = saved["shift"], saved["weight"]
-                tally.harvested = [list(map(Test.from_json, each)) for each in saved["harvested"]]
-                tally.tests = list(map(Test.from_json, saved["tests"]))
-                tally.sums = np.array(saved["sums"], np.float64).reshape(2, 4, len(tally.tests))
-        return cls(language, tree.head, limits, tree)
-
 
 def _depth(top: Node, leaf: Node) -> int:
     level, depth = [top], 0
@@ -274,10 +242,3 @@ class OnlineForest(Forest, Stateful):
 
     def _restored(self) -> None:
         self.trees = {predicate: each.tree for predicate, each in self._learners.items()}
-
-    def to_json(self) -> Any:
-        return [learner.to_json() for learner in self._learners.values()]
-
-    @classmethod
-    def restore(cls, language: Language, limits: TGLimits, data: Any) -> "OnlineForest":
-        return cls([OnlineTree.from_json(language, limits, each) for each in data])

@@ -8,7 +8,7 @@ from relrl_logic import serial
 from relrl_logic.arrays import Ints
 from relrl_logic.logic.packs import Router
 from relrl_logic.logic.query import Head, Path, Test, listed
-from relrl_logic.logic.terms import Term, from_json
+from relrl_logic.logic.terms import Term
 from relrl_logic.logic.theory import Example, Theory
 
 MAX_DEPTH = 100
@@ -47,20 +47,6 @@ class Node:
             if node.test is not None:
                 yes, no = node.children
                 waiting += [(no, above), (yes, above.then(node.test))]
-
-    def to_json(self) -> Any:
-        own = [self.value, self.support, self.spread]
-        if self.test is None:
-            return own
-        return [*own, self.test.to_json(), *(child.to_json() for child in self.children)]
-
-    @classmethod
-    def from_json(cls, data: Any) -> "Node":
-        value, support, spread, *rest = data
-        node = cls(from_json(value), support, float(spread))
-        if rest:
-            node.split(Test.from_json(rest[0]), cls.from_json(rest[1]), cls.from_json(rest[2]))
-        return node
 
 
 Listing = list[tuple[Term, int | float, float, Test | None]]
@@ -118,17 +104,6 @@ class Tree:
     def route(self, examples: Sequence[Example]) -> Ints:
         """The position in `leaves` of each example's leaf."""
         return self.compile().run(examples)
-
-    def to_json(self) -> Any:
-        head = self.head
-        return {"head": [head.name, head.types, head.offsets], "root": self.root.to_json()}
-
-    @classmethod
-    def from_json(cls, theory: Theory, data: Any) -> "Tree":
-        name, types, offsets = data["head"]
-        tree = cls(theory, Head(name, tuple(types), tuple(offsets)), Node.from_json(data["root"]))
-        tree.compile()  # A test that is malformed or unsafe is refused now, not at the first use.
-        return tree
 
 
 def _rebuilt(saved: tuple[Head, Listing]) -> Tree:

@@ -105,7 +105,7 @@ class NoOpPruning(Stateful):
 
     def add_pruning(self, program: ProgramText) -> None:
         """A first clause for best_action/2."""
-        member = program.background.member
+        member = program.library("member", 2)
         program.add_text(
             "% Actions that change nothing are left out, unless that leaves none.\n"
             "best_action(Actions, Action) :-\n"

@@ -1,11 +1,10 @@
 """Relational UTree (Dabney and McGovern, 2006)."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
-from relrl_logic import checks, serial
+from relrl_logic import checks
 from relrl_logic.agents.base import Agent
 from relrl_logic.agents.utree import diagnostics, program
 from relrl_logic.agents.utree.history import HistoryLanguage, Window
@@ -21,13 +20,13 @@ from relrl_logic.logic.bias import Bias
 from relrl_logic.logic.terms import Atom, State
 from relrl_logic.logic.theory import Example, StoredState
 from relrl_logic.policy.explanation import Explanation, explanation
-from relrl_logic.serial import Kept, Stateful
+from relrl_logic.serial import Kept
 from relrl_logic.trees.drawing import LeafLabel
 from relrl_logic.trees.forest import by_predicate
 from relrl_logic.trees.tree import Node, Tree
 
 
-class UTreeAgent(Agent, Stateful):
+class UTreeAgent(Agent):
     """Learns which distinctions, about the present and the past, predict reward.
 
     An option that is None takes its value from the `preset`.
@@ -201,9 +200,3 @@ class UTreeAgent(Agent, Stateful):
         store = Instances(self._history_language)
         store.extend(*saved[1:])
         self._start_from(store, QTrees(self._history_language, saved[0]))
-
-    def _learned_to_json(self) -> Any:
-        return serial.dump(self)
-
-    def _restore(self, data: Any) -> None:
-        serial.restore(self, data, self.theory)

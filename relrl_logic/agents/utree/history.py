@@ -26,8 +26,9 @@ class HistoryLanguage:
     def __init__(self, bias: Bias, history: int, lifted: bool | None) -> None:
         language = Language(Theory(bias))
         testable = {head.predicate for head in action_heads(bias) if _testable(language, head)}
-        taken = {*bias.background, *(signature.predicate for signature in bias.states)}
-        if clashes := sorted(taken & _EXPORTED):
+        states = [signature.predicate for signature in bias.states]
+        taken = {*bias.background, *states, *((bias.spelling(p), p[1]) for p in states)}
+        if clashes := sorted(_EXPORTED.intersection(bias.background)):
             raise RelRLError(
                 f"{indicator(clashes[0])} is defined by UTree's exported programs: "
                 f"give it another name in {bias.name}"

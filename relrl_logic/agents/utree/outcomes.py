@@ -5,22 +5,18 @@ evaluates it once for each distinct *view*: the states at those steps, and the a
 """
 
 from array import array
-from collections import OrderedDict
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 
 import numpy as np
 
+from relrl_logic.agents.utree.history import Window
 from relrl_logic.agents.utree.instances import Arrays, Instances
 from relrl_logic.arrays import Bools, Ints
-from relrl_logic.interrupts import uninterrupted
-from relrl_logic.logic.packs import Pack, grouped
-from relrl_logic.logic.query import AT, Head, Path, Test
+from relrl_logic.logic.query import AT, Path, Test
+from relrl_logic.logic.table import Group, OutcomeCache
 from relrl_logic.logic.theory import Example, Theory
 from relrl_logic.trees.tree import Node
-
-CACHE_BYTES = 64 * 2**20
-_COMPILED_BYTES = 800  # of a test, in Prolog
 
 
 @lru_cache(maxsize=2**14)
@@ -29,49 +25,58 @@ def steps_back(test: Test) -> frozenset[int]:
     return frozenset(-x[1] if isinstance(x, tuple) and x[0] == AT else 0 for x in test.literals)
 
 
-class _Answers:
-    """A pack's outcomes for the views met so far, then whether its context had one solution."""
+class _Views:
+    """Numbers the distinct views of some time steps, in the order in which the rows came."""
 
-    def __init__(self, pack: Pack, width: int) -> None:
-        self.pack = pack
-        self.views = np.array([np.iinfo(np.intp).max])
-        self.bits = np.zeros((1, width + 1), np.bool_)
+    def __init__(self, steps: frozenset[int]) -> None:
+        self._steps = steps
+        self._states: dict[object, int] = {}
+        self._of_decision = array("q")
+        self._known: dict[int, int] = {}
+        self._of_row: Ints = np.zeros(0, np.intp)
 
-    @property
-    def bytes(self) -> int:
-        return self.views.nbytes + self.bits.nbytes + (self.bits.shape[1] + 2) * _COMPILED_BYTES
+    def of_rows(self, windows: Sequence[Window], data: Arrays) -> Ints:
+        done, states, known = len(self._of_row), self._states, self._known
+        if done < len(data.row_subject):
+            for window in windows[len(self._of_decision) :]:
+                seen = tuple([window[step] for step in self._steps])
+                self._of_decision.append(states.setdefault(seen, len(states)))
+            decisions = np.array(self._of_decision, np.intp)[data.row_decision[done:]]
+            keys, places = np.unique(decisions << 31 | data.row_subject[done:], return_inverse=True)
+            numbers = np.array([known.setdefault(key, len(known)) for key in keys.tolist()])
+            self._of_row = np.concatenate([self._of_row, numbers[places]])
+        return self._of_row
 
 
-class Outcomes:
-    """Callers pass only rows that satisfy the path they pass."""
-
+class Outcomes(OutcomeCache):
     def __init__(self, theory: Theory, store: Instances) -> None:
-        self._theory = theory
+        super().__init__(theory)
         self.store = store
-        self._answers: OrderedDict[object, _Answers] = OrderedDict()
-        self._bytes = 0
-        self._glimpses: dict[frozenset[int], tuple[dict[object, int], array[int]]] = {}
+        self._numberings: dict[frozenset[int], _Views] = {}
         self.catch_up()
 
     def catch_up(self) -> Arrays:
         """Takes in the rows that the store has gained."""
-        self._views: dict[frozenset[int], Ints] = {}
-        self._example = cache(self.store.example)
+        self._examples = cache(self.store.example)
         self.data = self.store.arrays()
         return self.data
 
+    def _example(self, row: int) -> Example:
+        return self._examples(row)
+
+    def _views(self, group: Group, rows: Ints) -> Ints:
+        return self._view_numbers([*group.context, *group.tests[:1]])[rows]
+
+    def _packed(self, tests: Sequence[Test]) -> Iterable[Sequence[Test]]:
+        packs: dict[frozenset[int], list[Test]] = {}
+        for test in tests:
+            packs.setdefault(steps_back(test), []).append(test)
+        return packs.values()
+
     def matrix(self, path: Path, tests: Sequence[Test], rows: Ints) -> tuple[list[Test], Bools]:
         """The tests in a new order, and a column for each."""
-        packs: dict[object, tuple[tuple[Test, ...], list[Test]]] = {}
-        for context, group in grouped(path, tests, self.settled(path, rows)).items():
-            for test in group:
-                packs.setdefault((context, steps_back(test)), (context, []))[1].append(test)
-        parts = [self._run(path.head, *pack, rows)[:, :-1] for pack in packs.values()]
-        ordered = [test for _, group in packs.values() for test in group]
-        return ordered, np.hstack([np.zeros((len(rows), 0), np.bool_), *parts])
-
-    def holds(self, path: Path, test: Test, rows: Ints) -> Bools:
-        return self.matrix(path, [test], rows)[1][:, 0]
+        found = self.outcomes(path, tests, rows)
+        return list(found.tests), found.some
 
     def route(self, node: Node, path: Path, rows: Ints) -> Ints:
         """The position of each row's leaf among those below `node`."""
@@ -88,19 +93,6 @@ class Outcomes:
             waiting.append((node.children[0], path.then(node.test), members[holds]))
         return found
 
-    def settled(self, path: Path, rows: Ints) -> frozenset[int]:
-        """The variables that have a single value in every row."""
-        single: set[int] = set()
-        scope = len(path.head.types)
-        for test in path.tests:
-            inputs = {index for index in test.variables if len(path.head.types) <= index < scope}
-            if test.binds and inputs <= single:
-                context = (*path.context(inputs, frozenset(single)), test)
-                if self._run(path.head, context, [], rows).all():
-                    single.update(range(scope, scope + len(test.binds)))
-            scope += len(test.binds)
-        return frozenset(single)
-
     def distinct_examples(
         self, tests: Iterable[Test], rows: Ints, most: int, random: np.random.Generator
     ) -> list[Example]:
@@ -112,39 +104,6 @@ class Outcomes:
 
     def _view_numbers(self, tests: Iterable[Test]) -> Ints:
         steps = frozenset[int]().union(*map(steps_back, tests))
-        if steps not in self._views:
-            numbers, seen = self._glimpses.setdefault(steps, ({}, array("q")))
-            for window in self.store.windows[len(seen) :]:
-                seen.append(numbers.setdefault(tuple([window[s] for s in steps]), len(numbers)))
-            glimpses = np.array(seen, np.intp)[self.data.row_decision]
-            self._views[steps] = glimpses << 31 | self.data.row_subject
-        return self._views[steps]
-
-    def _run(self, head: Head, context: tuple[Test, ...], tests: list[Test], rows: Ints) -> Bools:
-        if not len(rows):
-            return np.zeros((0, len(tests) + 1), np.bool_)
-        key = (head, *(test.text for test in context), None, *(test.text for test in tests))
-        if key not in self._answers:
-            answers = _Answers(Pack(self._theory, head, context, tests), len(tests))
-            self._answers[key] = answers
-            self._bytes += answers.bytes
-        self._answers.move_to_end(key)
-        answers = self._answers[key]
-        views = self._view_numbers([*context, *tests[:1]])[rows]
-        places = answers.views.searchsorted(views)
-        unknown = answers.views[places] != views
-        if unknown.any():
-            self._extend(answers, views[unknown], rows[unknown])
-            places = answers.views.searchsorted(views)
-        while self._bytes > CACHE_BYTES and len(self._answers) > 1:
-            self._bytes -= self._answers.popitem(last=False)[1].bytes
-        return answers.bits.take(places, axis=0)
-
-    def _extend(self, answers: _Answers, views: Ints, rows: Ints) -> None:
-        new, first = np.unique(views, return_index=True)
-        found = answers.pack.run(list(map(self._example, rows[first].tolist())))
-        places, bits = answers.views.searchsorted(new), np.column_stack([found.some, found.unique])
-        with uninterrupted:
-            answers.views = np.insert(answers.views, places, new)
-            answers.bits = np.insert(answers.bits, places, bits, axis=0)
-            self._bytes += new.nbytes + bits.nbytes
+        if steps not in self._numberings:
+            self._numberings[steps] = _Views(steps)
+        return self._numberings[steps].of_rows(self.store.windows, self.data)
