@@ -37,7 +37,7 @@ def load_inert(path: StrPath) -> "Agent":
     return _load(path, None)
 
 
-def _load(path: StrPath, trust: bool | None) -> "Agent":
+def _load(path: StrPath, trust: Any) -> "Agent":
     from relrl_logic.agents.migrations import upgraded
     from relrl_logic.agents.saving import read_agent
 

@@ -9,8 +9,9 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from typing import Any
 
-from relrl_logic.logic.terms import Predicate, Term, list_text, quote, to_text
+from relrl_logic.logic.terms import Predicate, Term, from_json, list_text, quote, to_text
 
 VARIABLE, LOCAL, HOLE, AT = "$v", "$l", "$c", "$at"
 
@@ -66,6 +67,11 @@ class Test:
     def variables(self) -> frozenset[int]:
         return frozenset(indices(self.literals, VARIABLE))
 
+    @cached_property
+    def steps_back(self) -> frozenset[int]:
+        """How long ago each of the states that it looks at was."""
+        return frozenset(-x[1] if isinstance(x, tuple) and x[0] == AT else 0 for x in self.literals)
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Test) and (self.text, self.binds) == (other.text, other.binds)
 
@@ -104,6 +110,13 @@ class Test:
             return self
         literals = tuple((AT, offset, literal) for literal in self.literals)
         return replace(self, literals=literals, cost=self.cost + 0.01 * abs(offset))
+
+    def to_json(self) -> Any:
+        return [self.literals, self.binds, self.modes, self.cost]
+
+    @classmethod
+    def from_json(cls, data: Any) -> "Test":
+        return cls(*from_json(data))
 
 
 def joined(tests: Sequence[Test]) -> Test:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import OrderedDict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from relrl_logic.arrays import Bools, Ints
 from relrl_logic.logic.language import Language, OpenTest
 from relrl_logic.logic.packs import Outcomes, Pack, grouped
-from relrl_logic.logic.query import Head, Path, Test, listed
+from relrl_logic.logic.query import Head, Path, Test
 from relrl_logic.logic.theory import Example, Theory
 
 CACHE_BYTES = 48 * 2**20
@@ -69,7 +69,7 @@ class _Block:
 
 
 class Group(NamedTuple):
-    key: str
+    key: Hashable
     head: Head
     context: tuple[Test, ...]
     tests: tuple[Test, ...]
@@ -80,7 +80,7 @@ class OutcomeCache(ABC):
 
     def __init__(self, theory: Theory) -> None:
         self._theory = theory
-        self._blocks: OrderedDict[str, _Block] = OrderedDict()
+        self._blocks: OrderedDict[Hashable, _Block] = OrderedDict()
         self._bytes = 0
 
     @abstractmethod
@@ -212,4 +212,5 @@ class Table(OutcomeCache):
 
 
 def _group(head: Head, context: tuple[Test, ...], tests: tuple[Test, ...]) -> Group:
-    return Group(head.text + listed(context) + listed(tests), head, context, tests)
+    key = head, len(context), *[test.text for test in context + tests]
+    return Group(key, head, context, tests)

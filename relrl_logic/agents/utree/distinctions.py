@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from relrl_logic.agents.utree.outcomes import Outcomes, steps_back
+from relrl_logic.agents.utree.outcomes import Outcomes
 from relrl_logic.arrays import Ints
 from relrl_logic.logic.constants import MOST_CONSTANTS, fillings
 from relrl_logic.logic.language import Language, OpenTest
@@ -129,7 +129,7 @@ class Distinctions:
 
         def possible(test: Test) -> bool:
             """No action has been taken in the present state yet."""
-            return test.modes[0] < self._own_modes or 0 not in steps_back(test)
+            return test.modes[0] < self._own_modes or 0 not in test.steps_back
 
         ready: list[Test | OpenTest] = [test for test in candidates.ready if possible(test)]
         return ready + [waiting for waiting in candidates.open if possible(waiting.test)]

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from relrl_logic.agents.utree.distinctions import Distinctions
-from relrl_logic.agents.utree.outcomes import steps_back
 from relrl_logic.agents.utree.restructuring import branch
 from relrl_logic.agents.utree.significance import Fringe, Place, SplitTest
 from relrl_logic.arrays import Bools, Floats, Ints
@@ -23,7 +22,7 @@ _MOST_CELLS = 2**25
 
 def handicap(test: Test) -> float:
     """Among tests of about equal merit, the simple and recent one is likeliest to carry over."""
-    return 1 + 0.1 * (test.cost - 1) + 0.1 * (steps_back(test) != {0})
+    return 1 + 0.1 * (test.cost - 1) + 0.1 * (test.steps_back != {0})
 
 
 class FringeSearch:

@@ -6,23 +6,17 @@ evaluates it once for each distinct *view*: the states at those steps, and the a
 
 from array import array
 from collections.abc import Iterable, Sequence
-from functools import cache, lru_cache
+from functools import cache
 
 import numpy as np
 
 from relrl_logic.agents.utree.history import Window
 from relrl_logic.agents.utree.instances import Arrays, Instances
 from relrl_logic.arrays import Bools, Ints
-from relrl_logic.logic.query import AT, Path, Test
+from relrl_logic.logic.query import Path, Test
 from relrl_logic.logic.table import Group, OutcomeCache
 from relrl_logic.logic.theory import Example, Theory
 from relrl_logic.trees.tree import Node
-
-
-@lru_cache(maxsize=2**14)
-def steps_back(test: Test) -> frozenset[int]:
-    """The history indices that a test looks at."""
-    return frozenset(-x[1] if isinstance(x, tuple) and x[0] == AT else 0 for x in test.literals)
 
 
 class _Views:
@@ -70,7 +64,7 @@ class Outcomes(OutcomeCache):
     def _packed(self, tests: Sequence[Test]) -> Iterable[Sequence[Test]]:
         packs: dict[frozenset[int], list[Test]] = {}
         for test in tests:
-            packs.setdefault(steps_back(test), []).append(test)
+            packs.setdefault(test.steps_back, []).append(test)
         return packs.values()
 
     def matrix(self, path: Path, tests: Sequence[Test], rows: Ints) -> tuple[list[Test], Bools]:
@@ -103,7 +97,7 @@ class Outcomes(OutcomeCache):
         return list(map(self._example, rows[first].tolist()))
 
     def _view_numbers(self, tests: Iterable[Test]) -> Ints:
-        steps = frozenset[int]().union(*map(steps_back, tests))
+        steps = frozenset[int]().union(*[test.steps_back for test in tests])
         if steps not in self._numberings:
             self._numberings[steps] = _Views(steps)
         return self._numberings[steps].of_rows(self.store.windows, self.data)
