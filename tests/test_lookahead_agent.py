@@ -90,7 +90,7 @@ def test_learns_a_world_of_numbers_and_bare_predicates():
     agent = LookaheadAgent(Bias.from_text(CORRIDOR_BIAS)).learn(
         corridor(), episodes=40, max_steps=30
     )
-    assert evaluate(agent, corridor(), episodes=20, max_steps=5, method="plan").success_rate == 1
+    assert evaluate(agent, corridor(), episodes=20, max_steps=5, method="plan").mean_return == 1
 
 
 def test_waiting_is_not_pruned_where_it_pays():

@@ -236,3 +236,52 @@ def test_an_untrained_model_expects_no_change(blocks_bias):
 def test_bad_input_is_refused(blocks_bias, use, message):
     with pytest.raises(RelRLError, match=message):
         use(WorldModel(blocks_bias))
+
+
+def test_what_the_transitions_do_not_say_is_refused():
+    log = random_log(corridor(), 200)
+    bias, last = Bias.from_text(CORRIDOR_BIAS), next(step for step in log if step.terminated)
+    bare = [(s.state, s.action, s.reward, s.next_state) for s in log]
+    model, step = WorldModel(bias).fit(bare), (last.state, last.action, last.next_state)
+    assert model.reward(*step) == 1
+    for ask in (lambda: model.actions(last.state), lambda: model.draw("offer")):
+        with pytest.raises(RelRLError, match="sixth field"):
+            ask()
+    with pytest.raises(RelRLError, match="fifth field"):
+        pickle.loads(pickle.dumps(model)).end_probability(*step)
+    assert "end_probability" not in model.to_prolog()
+    assert "offer_probability" not in model.to_prolog()
+    # Steps that say nothing of their end are not taken for steps that go on.
+    assert model.fit(log).end_probability(*step) == 1
+    assert set(model.actions(last.state)) == set(last.actions)
+    marked = [(*b, True) if s.terminated else b for b, s in zip(bare, log, strict=True)]
+    model = WorldModel(bias).fit(marked)
+    ends = [model.end_probability(s.state, s.action, s.next_state) for s in log]
+    assert ends == [s.terminated for s in log]
+
+
+def test_an_action_that_was_never_taken_is_not_guessed_at():
+    dark, lit = frozenset(), frozenset({("lit",)})
+    model = WorldModel(Bias.from_text(CORRIDOR_BIAS)).fit([(dark, ("switch",), 0, lit)])
+    with pytest.raises(RelRLError, match="what go/1 does: no transition took it"):
+        model.probabilities(lit, ("go", "east"))
+
+
+def test_a_log_with_a_fault_teaches_nothing(blocks_bias):
+    model = WorldModel(blocks_bias)
+    other = [("move", "c", "floor")]
+    with pytest.raises(RelRLError, match=r"transitions\[40\]: .* not among the actions on offer"):
+        model.fit([(START, MOVE, 0, LANDED)] * 40 + [(START, MOVE, 0, LANDED, False, other)])
+    assert model.transitions == 0
+
+
+def test_state_predicates_may_have_the_names_of_prologs_own():
+    bias = Bias.from_text("state(number(card)). state(length(card, size)). action(draw(card)).")
+
+    def step(card):
+        state = frozenset({("number", card), ("length", card, "long")})
+        return state, ("draw", card), 0, state - {("number", card)} | {("length", card, "none")}
+
+    model = WorldModel(bias).fit(map(step, "abcdef" * 5))
+    state, action, _, following = step("a")
+    assert model.probabilities(state, action) == dict.fromkeys(following, 1)

@@ -1,7 +1,7 @@
 """The agents by name, for saved files and the command line."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from relrl_logic import checks
 from relrl_logic.errors import RelRLError

@@ -32,7 +32,9 @@ class Evidence:
         values, self._classes = np.unique(targets, return_inverse=True)
         self._discrete, self._binary = len(values) <= _MOST_CLASSES, len(values) == 2
         self._splits: Criterion = (
-            Entropy(targets.tolist(), counts) if self._discrete else Variance(targets, counts)
+            Entropy(targets.tolist(), counts)
+            if self._discrete
+            else Variance(targets, counts, repeats=True)
         )
         # Targets are stated to a thousandth of their range, not counting a few that lie far out.
         usual = 10 * len(values) * np.median(np.diff(values)) if len(values) > 1 else 0.0

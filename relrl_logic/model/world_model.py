@@ -235,13 +235,13 @@ class WorldModel:
         """Copies get a Prolog module of their own."""
         options = {"seed": self._seed, **self._flags}
         learned = serial.dump(self.network)
-        return _rebuilt, (self.bias.program, self.bias.trusted, options, learned)
+        return rebuilt, (self.bias.program, self.bias.trusted, options, learned)
 
     def __repr__(self) -> str:
         return f"<WorldModel: {counted(self.transitions, 'transition')}>"
 
 
-def _rebuilt(program: Program, trusted: bool, options: dict[str, Any], learned: Any) -> WorldModel:
+def rebuilt(program: Program, trusted: bool, options: dict[str, Any], learned: Any) -> WorldModel:
     model = WorldModel(Bias(program, trusted=trusted), **options)
     serial.restore(model.network, learned, model.network.theory)
     return model

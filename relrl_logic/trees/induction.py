@@ -29,12 +29,20 @@ class Criterion(Protocol):
 
 
 class Variance:
-    """Targets are taken for estimates, good to a millionth of their range, unless `exact`."""
+    """Targets are taken for estimates, good to a millionth of their range, unless `exact`.
+
+    With `repeats`, the F-test counts an example as often as its weight says.
+    """
 
     def __init__(
-        self, targets: Floats, weights: Floats | None = None, *, exact: bool = False
+        self,
+        targets: Floats,
+        weights: Floats | None = None,
+        *,
+        exact: bool = False,
+        repeats: bool = False,
     ) -> None:
-        self._targets = targets
+        self._targets, self._size = targets, splits.WEIGHT if repeats else splits.COUNT
         self._weights = np.ones_like(targets) if weights is None else weights
         extent = np.ptp(targets) if len(targets) and not exact else 0.0
         self._resolution = 1e-6 * extent
@@ -62,7 +70,8 @@ class Variance:
 
     def p_value(self, members: Ints, gain: float) -> float:
         sums = self._moments(members).sum(axis=1, keepdims=True)
-        return float(splits.f_test(np.array([gain]), splits.squared_error(sums), sums[0])[0])
+        error = splits.squared_error(sums)
+        return float(splits.f_test(np.array([gain]), error, sums[self._size])[0])
 
 
 class Entropy:

@@ -10,7 +10,7 @@ def upgraded(agent: Any) -> Any:
     rewards = learned["rewards"]
     content = {
         "_curriculum": learned["curriculum"],
-        "_network": _network(learned["model"], refit),
+        "_network": network(learned["model"], refit),
         "_no_ops": {"rewards": {"lowest": rewards["lowest"], "best_no_op": rewards["best_idle"]}},
         "trust": learned["trust"],
         "_values": lookahead_values.upgraded(learned["values"], refit),
@@ -18,7 +18,7 @@ def upgraded(agent: Any) -> Any:
     return agent | {"learned": {"content": content}}
 
 
-def _network(data: Any, refit: bool) -> Any:
+def network(data: Any, refit: bool) -> Any:
     archive = v1.Archive(*data["archive"])
     parts = [
         {
@@ -27,7 +27,7 @@ def _network(data: Any, refit: bool) -> Any:
                 for each in learners
             ],
             "dependence": _dependence(dependence, archive),
-            # An agent's steps always say whether they end the episode.
+            # A step that did not say whether it ended was taken to go on.
             "endings": [False] if _has_learned(learners[0], refit) else [],
         }
         for learners, dependence in data["parts"]
@@ -38,7 +38,7 @@ def _network(data: Any, refit: bool) -> Any:
         "objects": dict(objects),
         "acyclic": {"names": data["acyclic"]},
         "scores": data["scores"],
-        "knows_offers": any(part["endings"] for part in parts),
+        "knows_offers": any(_has_learned(learners[1], refit) for learners, _ in data["parts"]),
     }
 
 
