@@ -90,7 +90,7 @@ def _different(numbers: list[int]) -> list[int]:
     return sorted(numbers)
 
 
-_Whole = Annotated[int, Field(ge=0, le=LARGEST_WHOLE)]
+_Whole = Annotated[int, Field(ge=0)]
 _Wholes = Annotated[list[_Whole], AfterValidator(_different)]
 _WHOLES = "a whole number of {} or more, or a list of different numbers"
 _Name = Annotated[str, Field(min_length=1, description="text that is not empty")]
@@ -98,7 +98,7 @@ _Method = Literal["act", "plan"]
 
 
 class _Seeded(Section):
-    seeds: Annotated[_Whole, Field(ge=1)] | _Wholes = Field(10, description=_WHOLES.format(1))
+    seeds: Annotated[int, Field(ge=1, le=LARGEST_WHOLE)] | _Wholes = Field(10, description=_WHOLES.format(1))
     files: list[str] = Field([])
 
 
