@@ -5,7 +5,8 @@ from collections import Counter
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import ROOT
+from pddl_support import world_of, written
+from support import ROOT, python
 from unified_planning.engines.sequential_simulator import UPSequentialSimulator
 from unified_planning.io import PDDLReader
 
@@ -47,13 +48,6 @@ HOME = """
 """
 
 
-def written(folder, domain, problem):
-    paths = folder / "domain.pddl", folder / "problem.pddl"
-    for path, text in zip(paths, (domain, problem), strict=True):
-        path.write_text(text, encoding="utf-8")
-    return paths
-
-
 def tiny(folder, effect, init="", goal="(z)", precondition="()"):
     domain = f"""(define (domain d) (:predicates (a) (b) (c) (z))
         (:action go :precondition {precondition} :effect {effect}))"""
@@ -74,13 +68,14 @@ def test_walks_agree_with_another_simulator(house, choices):
         return (symbol.name, *map(str, arguments))
 
     world, task, simulator = house
-    world.reset(seed=0)
+    state, _ = world.reset(seed=0)
     theirs = simulator.get_initial_state()
     for choice in choices:
         offered = {named(*each): each for each in simulator.get_applicable_actions(theirs)}
         assert sorted(world.actions()) == sorted(offered)
         action = world.actions()[choice % len(offered)]
-        foreseen, state = world.successor(action), world.step(action)[0]
+        added, deleted = world.changes(action)
+        foreseen, state = state - deleted | added, world.step(action)[0]
         theirs = simulator.apply(theirs, *offered[action])
         true = [atom for atom in task.initial_values if theirs.get_value(atom).is_true()]
         assert {atom for atom in state if task.has_fluent(atom[0])} == {
@@ -150,6 +145,7 @@ def test_tasks_are_the_problems_smallest_first():
         ("(and (a) (when (a) (b)))", "", {"a": 1}),
         ("(and (a) (not (a)) (increase (total-cost) 2))", "(= (total-cost) 0)", {"a": 1}),
         ("()", "(a)", {"a": 1}),
+        ("(oneof (a) (a) (and) (oneof (b) (c)))", "", {"a": 0.5, "": 0.25, "b": 1 / 8, "c": 1 / 8}),
     ],
 )
 def test_effects_have_the_probabilities_worked_by_hand(tmp_path, effect, init, expected):
@@ -230,7 +226,7 @@ def test_case_bom_and_line_ends_change_nothing(tmp_path):
         ("(not (courier-at ?to))", "(> (fuel) 1)", "domain.pddl:12: numeric fluents"),
         ("(not (courier-at ?to))", "(courier-at ?x)", "domain.pddl:12: the variable ?x is not"),
         ("(not (hands-free))", "(probabilistic 1.5 (and))", "domain.pddl:17: probabilities must"),
-        ("item place)", "item - letter place)", "domain.pddl:4: the type item is its own"),
+        ("item place)", "item - letter place)", "domain.pddl:5: the type item is its own"),
     ],
 )
 def test_bad_files_are_refused_with_place_and_cause(tmp_path, old, new, message):
@@ -249,3 +245,32 @@ def test_a_lost_word_gives_a_world_or_a_clear_error(tmp_path, data):
     except RelRLError as error:
         outcome = str(error)
     assert outcome.startswith(("frozenset", str(tmp_path)))
+
+
+def test_a_world_with_billions_of_actions_steps_without_listing_them(tmp_path):
+    domain = """(:predicates (free ?x) (made ?x)) (:action make :parameters (?x ?y ?z)
+        :precondition (and (free ?x) (free ?y) (free ?z))
+        :effect (and (made ?x) (not (free ?x))))"""
+    names = [f"o{number}" for number in range(2000)]
+    facts = " ".join(f"(free {name})" for name in names)
+    world = world_of(tmp_path, domain, f"(:objects {' '.join(names)}) (:init {facts})")
+    world.reset()
+    sample = world.some_actions(5)
+    assert len(set(filter(world.offers, sample))) == 5
+    assert not any(map(world.offers, [("make", "o1"), ("make", "o1", "o1", 7), ("mend",)]))
+    ends = [world.advance(("make", name, name, name))[3] for name in names]
+    assert ends == [False] * 1999 + [True]
+
+
+def test_draws_and_samples_are_the_same_in_every_process(tmp_path, monkeypatch):
+    domain = """(define (domain d) (:predicates (up ?x))
+        (:action go :parameters (?a ?b) :effect (forall (?x) (probabilistic 0.5 (up ?x)))))"""
+    paths = written(tmp_path, domain, "(define (problem p) (:objects a b c d e f g h i j))")
+    world = PDDLWorld(*paths)
+    script = f"""from relrl_logic.worlds import PDDLWorld
+world = PDDLWorld(*{list(map(str, paths))}); world.reset(seed=3)
+print((world.some_actions(4), sorted(world.step(("go", "a", "b"))[0])))"""
+    monkeypatch.setenv("PYTHONHASHSEED", "12345")
+    world.reset(seed=3)
+    here = world.some_actions(4), sorted(world.step(("go", "a", "b"))[0])
+    assert python("-c", script).stdout.strip() == str(here)
