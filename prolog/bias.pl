@@ -1,4 +1,4 @@
-:- module(relrl_bias, [load_bias/4, signature/3, compatible/3, equality/4, reserved/3]).
+:- module(relrl_bias, [load_bias/4, signature/3, compatible/3, equality/4]).
 
 /** <module> Bias files: declarations checked, background rules installed
 
@@ -26,6 +26,7 @@ load_bias(Module, Sources, Trusted, Reply) :-
 
 install_bias(Module, Trusted, Items, Summary) :-
     ( Trusted == true -> true ; add_note(Module, guarded, true) ),
+    ( Trusted == inert -> add_note(Module, inert, true) ; true ),
     maplist(must_be_allowed, Items),
     partition(is_declaration, Items, Written, Rules),
     findall(declared(World, Name/Arity, Place),
@@ -62,9 +63,6 @@ declaration(regress/2).
 
 exported(best_action/2).
 exported(q_value/2).
-
-reserved(Name, Arity, Truth) :-
-    ( relrl_names:taken(Name/Arity) -> Truth = 1 ; Truth = 0 ).
 
 is_declaration(item(Term, _, _)) :-
     functor(Term, Name, Arity),

@@ -63,6 +63,7 @@ complaint(Error, Answer) :-
 
 configure(StackBytes, ok) :-
     flag(relrl_engines, Engines, Engines + 1),
+    nb_setval(relrl_engine, Engines),
     set_prolog_flag(debug_on_error, false),
     set_prolog_flag(optimise, true),
     set_prolog_flag(stack_limit, StackBytes),

@@ -1,11 +1,12 @@
-:- module(relrl_export, [background_text/4, qualifier/4, print_clause/2, text_terms/2]).
+:- module(relrl_export,
+          [background_text/4, qualifier/4, print_clause/2, text_terms/2, defined_by/2]).
 
 /** <module> The part of a bias that an exported program needs
 */
 
 :- use_module(library(apply), [exclude/3, foldl/4, include/3, maplist/2, maplist/3]).
 :- use_module(library(listing), [portray_clause/3]).
-:- use_module(library(lists), [append/2, list_to_set/2, member/2]).
+:- use_module(library(lists), [append/2, member/2]).
 :- use_module(library(occurs), [occurrences_of_var/3, sub_term/2]).
 :- use_module(calls, [called/3]).
 :- use_module(errors, [refuse/2, refuse_at/3]).
@@ -14,7 +15,9 @@
 :- use_module(names, [hook/1]).
 :- use_module(notes, [note/3]).
 :- use_module(program,
-              [clause_calls/3, clause_parts/5, defines/2, indicators/2, needed/3, place_of/3]).
+              [ clause_calls/3, clause_parts/5, defines/2, indicators/2, needed/3,
+                noted_predicates/2, place_of/3
+              ]).
 
 %!  background_text(+Module, +Bodies:list, +Sections:list(string), -Reply) is det.
 %
@@ -57,12 +60,11 @@ stream_terms(In, Terms) :-
 
 % A goal that is built at run time could be any of the rules.
 required(Module, Goals, Terms, Indicators) :-
-    findall(Goal,
+    findall(Bodies,
             ( member(Term, Terms),
-              clause_calls(Module, Term, Goal),
-              nonvar(Goal),
-              functor(Goal, Name, Arity),
-              defines(Module, Name/Arity)
+              clause_parts(Term, Head, Bodies, _, _),
+              functor(Head, Name, _),
+              \+ sub_atom(Name, 0, _, _, relrl_)
             ),
             Called),
     needed(Module, [Goals, Called], Named),
@@ -72,8 +74,7 @@ required(Module, Goals, Terms, Indicators) :-
             clause_calls(Module, Clause, Unknown)
         ),
         var(Unknown)
-    ->  findall(Any, note(Module, clause(Any), _), Repeated),
-        list_to_set(Repeated, Indicators)
+    ->  noted_predicates(Module, Indicators)
     ;   Indicators = Named
     ).
 
@@ -124,6 +125,8 @@ must_be_apart(Module, Indicators, Terms) :-
              refuse("~w: the exported program defines ~q itself: choose another name",
                     [Where, Indicator])
            )).
+
+%!  defined_by(+Term, -Indicator) is nondet.
 
 defined_by((:- Directive), Indicator) :-
     !,

@@ -1,6 +1,7 @@
 :- module(relrl_names,
           [ built_in/1,
             hook/1,
+            exported/1,
             taken/1,
             free_names/4,
             state_spec/3,
@@ -56,7 +57,10 @@ hook(Indicator) :-
                 prolog_list_goal/1, expand_query/4, expand_answer/2, portray/1
               ]).
 
-% Exported programs define these, or rely on them to put a state in place.
+%!  exported(+Indicator) is semidet.
+%
+%   Exported programs define this, or rely on it to put a state in place.
+
 exported(Name/_) :-
     sub_atom(Name, 0, _, _, relrl_).
 exported(Indicator) :-

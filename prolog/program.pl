@@ -1,7 +1,11 @@
 :- module(relrl_program,
           [ load_program/5,
             install/3,
+            note_items/2,
+            noted_predicates/2,
+            assert_clause/2,
             run_directives/1,
+            run_directives/2,
             respelled_goal/3,
             mapped_clause/4,
             clause_calls/3,
@@ -28,7 +32,7 @@ Biases and worlds are both programs over a current state.
 :- use_module(reader, [conjuncts/2, read_program/3]).
 :- use_module(store, [carried/4, declare_carrier/3, declare_state/3, state_goal/2]).
 
-:- meta_predicate load_program(+, +, +, 2, -), mapped_clause(2, 2, +, -).
+:- meta_predicate load_program(+, +, +, 2, -), mapped_clause(2, 2, +, -), run_directives(+, 1).
 
 %!  load_program(+Module, +Sources, +Operators, :Load, -Reply) is det.
 %
@@ -53,18 +57,33 @@ load_program(Module, Sources, Operators, Load, Reply) :-
 install(Module, States, Items) :-
     dynamic([Module:'$store'/2, Module:'$drop'/1]),
     maplist(install_state(Module), States),
-    partition(is_directive, Items, Directives, Clauses),
-    forall(member(item((:- Goal), _, Place), Directives),
-           located(Place, note_directive(Goal, Place, Module))),
-    maplist(note_clause(Module), Clauses),
-    findall(Indicator, note(Module, clause(Indicator), _), Repeated),
-    list_to_set(Repeated, Indicators),
+    note_items(Module, Items),
+    noted_predicates(Module, Indicators),
     maplist(declare_predicate(Module), Indicators),
     respell_notes(Module),
     maplist(define_predicate(Module), Indicators),
     forall(note(Module, table, Spec-Place), located(Place, table_predicate(Module, Spec))),
     findall(Body-Place, rule_body(Module, Body, Place), Bodies),
     must_be_known(Module, Bodies).
+
+%!  note_items(+Module, +Items) is det.
+%
+%   Checks clauses and directives, and leaves the notes clause(Indicator),
+%   `dynamic`, `table` and `directive`.
+
+note_items(Module, Items) :-
+    partition(is_directive, Items, Directives, Clauses),
+    forall(member(item((:- Goal), _, Place), Directives),
+           located(Place, note_directive(Goal, Place, Module))),
+    maplist(note_clause(Module), Clauses).
+
+%!  noted_predicates(+Module, -Indicators) is det.
+%
+%   Those that have clauses, in the order of the source.
+
+noted_predicates(Module, Indicators) :-
+    findall(Indicator, note(Module, clause(Indicator), _), Repeated),
+    list_to_set(Repeated, Indicators).
 
 install_state(Module, state(World, Name, Shadows, Place)) :-
     World = _/Arity,
@@ -139,7 +158,8 @@ note_directive(Goal, _, _) :-
     \+ callable(Goal),
     !,
     refuse("~p is not a directive", [Goal]).
-note_directive(dynamic(Specs), _, Module) :-
+note_directive(Goal, _, Module) :-
+    memberchk(Goal, [dynamic(Specs), dynamic(Specs, _), thread_local(Specs)]),
     !,
     indicators(Specs, Indicators),
     forall(( member(Indicator, Indicators), \+ is_state(Module, Indicator) ),
@@ -247,6 +267,12 @@ declare_predicate(Module, Indicator) :-
         located(Place, dynamic(Module:Indicator))
     ).
 
+% An inert program is only for showing: its clauses are noted, but never defined.
+define_predicate(Module, Indicator) :-
+    note(Module, inert, true),
+    !,
+    forall(carrier_head(Module, Indicator, Carried),
+           ( functor(Carried, Carrier, Width), dynamic(Module:Carrier/Width) )).
 define_predicate(Module, Name/Arity) :-
     forall(note(Module, clause(Name/Arity), item(Clause, _, Place)),
            located(Place, add_clause(Module, Name/Arity, Clause))),
@@ -267,7 +293,10 @@ add_clause(Module, Indicator, Clause) :-
     ;   assert_clause(Module, Clause)
     ).
 
-% assertz/1 takes a guard only in the form that the compiler gives it.
+%!  assert_clause(+Module, +Clause) is det.
+%
+%   assertz/1 takes a guard only in the form that the compiler gives it.
+
 assert_clause(Module, Clause) :-
     (   subsumes_term((_, _ => _), Clause)
     ->  Clause = (Head, Guard => Body),
@@ -303,11 +332,18 @@ rule_body(Module, Goal, Place) :-
     note(Module, directive, Goal-Place).
 
 %!  run_directives(+Module) is det.
+%!  run_directives(+Module, :Skipped) is det.
 
 run_directives(Module) :-
+    run_directives(Module, var).
+
+run_directives(Module, _) :-
+    note(Module, inert, true),
+    !.
+run_directives(Module, Skipped) :-
     inference_limit(Limit),
     b_setval(relrl_state, none),
-    forall(note(Module, directive, Goal-Place),
+    forall(( note(Module, directive, Goal-Place), \+ call(Skipped, Goal) ),
            (   located(Place, bounded(Limit, Module:Goal))
            ->  true
            ;   refuse_at(Place, "the directive ~q failed", [Goal])

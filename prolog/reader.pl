@@ -1,4 +1,4 @@
-:- module(relrl_reader, [read_program/3, conjuncts/2]).
+:- module(relrl_reader, [read_program/3, span_at/4, conjuncts/2]).
 
 /** <module> Source text to clauses that remember their place
 
@@ -8,7 +8,7 @@ directives obeyed here are those that change how the text is read.
 
 :- use_module(library(apply), [maplist/2]).
 :- use_module(library(error), [must_be/2]).
-:- use_module(library(lists), [append/3]).
+:- use_module(library(lists), [append/3, member/2]).
 :- use_module(errors, [located/2, refuse/2, refuse_at/3]).
 :- use_module(notes, [add_note/3, drop_notes/2, note/3]).
 
@@ -16,7 +16,8 @@ directives obeyed here are those that change how the text is read.
 %
 %   Sources lists source(Name, Text, Includes), the main file first, where
 %   Includes pairs each path that the file includes with a source's name.
-%   Items are item(Term, VariableNames, File:Line).
+%   Items are item(Term, VariableNames, File:Line). If Module has the note
+%   `keeps_spans`, each term's characters are noted too: see span_at/4.
 %
 %   @throws relrl_missing(Path, Place) if Includes lacks a path.
 
@@ -31,8 +32,11 @@ source(Name, Module, Sources, Items, Rest) :-
     add_note(Module, source, Name),
     memberchk(source(Name, Text, _), Sources),
     setup_call_cleanup(open_string(Text, In),
-                       items(In, Name, Module, Sources, Items, Rest),
+                       ( skip_script_line(In), items(In, Name, Module, Sources, Items, Rest) ),
                        close(In)).
+
+skip_script_line(In) :-
+    ( peek_string(In, 2, "#!") -> skip(In, 0'\n) ; true ).
 
 items(In, Name, Module, Sources) -->
     { read_item(In, Name, Module, Term, Names, Place) },
@@ -50,6 +54,12 @@ read_item(In, Name, Module, Term, Names, Name:Line) :-
           error(Formal, Context),
           unreadable(Formal, Context, In, Name)),
     stream_position_data(line_count, Position, Line),
+    (   note(Module, keeps_spans, true)
+    ->  stream_position_data(char_count, Position, Start),
+        character_count(In, End),
+        add_note(Module, line(Line/Name), span(Term, Start-End))
+    ;   true
+    ),
     (   Quotations == []
     ->  true
     ;   refuse_at(Name:Line, "quasi quotations are not supported", [])
@@ -72,7 +82,16 @@ item((?- Goal), Names, Place, Module, Sources) -->
 item((:- Goal), _, Place, Module, Sources) -->
     { nonvar(Goal), inclusion(Goal, Paths) },
     !,
-    included(Paths, Place, Module, Sources).
+    included(Paths, Place, Module, Sources),
+    { Goal = include(_) -> note_textual(Paths, Place, Module, Sources) ; true }.
+item((:- Goal), _, File:Line, Module, _) -->
+    { subsumes_term(module(_, _), Goal) },
+    !,
+    { Goal = module(Name, Exports),
+      add_note(Module, module, Name-File),
+      forall(( is_list(Exports), member(Export, Exports), subsumes_term(op(_, _, _), Export) ),
+             located(File:Line, reading_directive(Export, Module)))
+    }.
 item((:- Goal), _, Place, Module, _) -->
     { nonvar(Goal), located(Place, reading_directive(Goal, Module)) },
     !.
@@ -82,6 +101,16 @@ item((Head --> Body), Names, Place, _, _) -->
     [item(Clause, Names, Place)].
 item(Term, Names, Place, _, _) -->
     [item(Term, Names, Place)].
+
+% An included file is part of the module that includes it.
+note_textual(Specs, Parent:_, Module, Sources) :-
+    memberchk(source(Parent, _, Includes), Sources),
+    forall(( member(Spec, Specs),
+             \+ subsumes_term(library(_), Spec),
+             path_text(Spec, Path),
+             memberchk(Path-Name, Includes)
+           ),
+           add_note(Module, textual, Name)).
 
 inclusion(Goal, Paths) :-
     (   is_list(Goal)
@@ -130,6 +159,9 @@ reading_directive(set_prolog_flag(Flag, Value), Module) :-
     (   Flag == double_quotes
     ->  drop_notes(Module, double_quotes),
         add_note(Module, double_quotes, Value)
+    ;   atom(Flag),
+        memberchk(Flag, [encoding, generate_debug_info, optimise, optimise_unify, verbose])
+    ->  true
     ;   refuse("the flag ~p cannot be set: all agents share one Prolog engine", [Flag])
     ).
 reading_directive(Ignored, _) :-
@@ -145,6 +177,13 @@ import_library(Module, Library, Directive) :-
     ;   call(Module:Directive),
         add_note(Module, preamble, Directive)
     ).
+
+%!  span_at(+Module, +Place, -Term, -Span:pair) is nondet.
+%
+%   Term, which begins at Place, was read from the characters Start-End.
+
+span_at(Module, File:Line, Term, Span) :-
+    note(Module, line(Line/File), span(Term, Span)).
 
 %!  conjuncts(+Conjunction, -Goals) is det.
 

@@ -1,8 +1,8 @@
-:- module(relrl_vetting, [vet_program/1, vet_goal/2]).
+:- module(relrl_vetting, [vet_program/1, vet_setup/2, vet_goal/2]).
 
 /** <module> SWI-Prolog's sandbox, for programs that come from a saved file
 
-Both predicates do nothing in a module that is trusted.
+These predicates do nothing in a module that is trusted.
 */
 
 :- use_module(library(lists), [member/2]).
@@ -12,18 +12,28 @@ Both predicates do nothing in a module that is trusted.
 :- use_module(notes, [add_note/3, note/3]).
 :- use_module(program, [needed/3, place_of/3]).
 
+:- meta_predicate vet_setup(+, 1).
+
 %!  vet_program(+Module) is det.
 
 vet_program(Module) :-
-    \+ note(Module, guarded, true),
+    ( \+ note(Module, guarded, true) ; note(Module, inert, true) ),
     !.
 vet_program(Module) :-
-    forall(note(Module, directive, Goal-Place), located(Place, vet_goal(Module, Goal))),
-    forall(( note(Module, table, Spec-Place), aggregator(Spec, Goal) ),
-           located(Place, vet_goal(Module, Goal))),
+    vet_setup(Module, var),
     findall(Indicator, note(Module, clause(Indicator), _), Repeated),
     sort(Repeated, Indicators),
     forall(member(Indicator, Indicators), vet_predicate(Module, Indicator)).
+
+%!  vet_setup(+Module, :Skipped) is det.
+%
+%   Vets the tables, and the directives that are not Skipped.
+
+vet_setup(Module, Skipped) :-
+    forall(( note(Module, directive, Goal-Place), \+ call(Skipped, Goal) ),
+           located(Place, vet_goal(Module, Goal))),
+    forall(( note(Module, table, Spec-Place), aggregator(Spec, Goal) ),
+           located(Place, vet_goal(Module, Goal))).
 
 % A moded table calls the predicate that it names.
 aggregator(Spec, Goal) :-
@@ -76,5 +86,6 @@ unsafe(Formal) :-
     ->  format(string(Cause), "it calls the unknown ~q", [Goal])
     ;   Cause = "it calls a goal that is only known at run time"
     ),
-    refuse("the bias does not pass SWI-Prolog's sandbox: ~w. \c
-            If you trust the file, load it with trust=True (--trust)", [Cause]).
+    refuse("the program does not pass SWI-Prolog's sandbox: ~w. \c
+            If you trust the file, load it with trust=True (--trust), \c
+            or trusted=True for a Policy", [Cause]).

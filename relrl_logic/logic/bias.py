@@ -53,7 +53,8 @@ def shipped(world: str, file: str) -> Path:
 class Bias:
     """A checked bias file. It holds only text and facts about it, so agents can share one."""
 
-    def __init__(self, program: Program, *, trusted: bool = True) -> None:
+    def __init__(self, program: Program, *, trusted: bool | None = True) -> None:
+        """One that is not `trusted` has to pass the sandbox. With None, none of it can run."""
         if not isinstance(program, Program):
             raise RelRLError("make a bias with Bias.from_file, Bias.from_text or Bias.builtin")
         self.program = program
@@ -122,7 +123,7 @@ class Bias:
         return self.within(first, second) or self.within(second, first)
 
     def load(self) -> tuple[Module, Any]:
-        trusted = "true" if self.trusted else "false"
+        trusted = "true" if self.trusted else "inert" if self.trusted is None else "false"
         return self.program.load(
             "theory", lambda module, sources: f"relrl_bias:load_bias({module},{sources},{trusted})"
         )

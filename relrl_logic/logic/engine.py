@@ -26,7 +26,7 @@ PROLOG_FOLDER = shipped_folder("prolog")
 
 _CORE = "pyswip.core"
 _INSTALL = {"darwin": "brew install swi-prolog", "win32": "winget install SWI-Prolog.SWI-Prolog"}
-_INTERNALS = re.compile(r"relrl_(?:theory|world)_\d+:")
+_INTERNALS = re.compile(r"relrl_(?:theory|world|policy)_\d+:")
 
 # From SWI-Prolog.h.
 _CVT_STRING = 0x2

@@ -52,6 +52,9 @@ class Program:
             for source in self.sources
         ]
 
+    def text_of(self, name: str) -> str:
+        return next(source.text for source in self.sources if source.name == name)
+
     def load(self, kind: str, request: Callable[[str, str], str]) -> tuple["Module", Any]:
         """Loads into a new module. `request(module, sources)` makes the goal that does it."""
         while True:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -88,7 +88,8 @@ class DecisionList:
         body = [Test((library_goal(self._theory, "member", action, offer),)), *path.tests, CUT]
         return write_clause(self._theory, ("best_action", offer, action), body, path.types)
 
-    def add_to(self, program: ProgramText) -> None:
+    def add_to(self, program: ProgramText, first: Sequence[str] = ()) -> None:
+        """`first` has clauses of best_action/2 that come before the rules."""
         clauses = [
             f"% {counted(support, 'situation')}\n{self._clause(path).text}"
             for path, support in self.rules
@@ -96,28 +97,10 @@ class DecisionList:
         program.add(
             "best_action(+Actions, -Action)",
             "The policy. The first clause that holds for some action chooses.",
-            [*clauses, f"% otherwise\n{_FALLBACK}"],
+            [*first, *clauses, f"% otherwise\n{_FALLBACK}"],
         )
 
     def label(self, leaf: Node) -> str:
         if leaf.value == len(self.rules):
             return "last resort"
         return f"choice {leaf.value + 1}  ({counted(leaf.support, 'situation')})"
-
-    def to_json(self) -> Any:
-        return [
-            [path.head.predicate, [test.to_json() for test in path.tests], support]
-            for path, support in self.rules
-        ]
-
-    @classmethod
-    def from_json(cls, theory: Theory, heads: Sequence[Head], data: Any) -> "DecisionList":
-        declared = {head.predicate: head for head in heads}
-        rules = [
-            Rule(Path(declared[name, arity], tuple(map(Test.from_json, tests))), int(support))
-            for (name, arity), tests, support in data
-        ]
-        policy = cls(theory, heads, rules)
-        for tree in policy.forest.trees.values():
-            tree.compile()
-        return policy

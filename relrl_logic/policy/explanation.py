@@ -19,13 +19,14 @@ class Explanation:
     clause: str
     """The clause of the exported program that fired."""
     bindings: dict[str, Term]
-    value: float
-    """The learned Q of the action."""
+    value: float | None
+    """The learned Q of the action, or None for a rule that a user wrote."""
     runners_up: list[tuple[Atom, float]]
     """The actions that would come next, each with its Q."""
 
     def __str__(self) -> str:
-        lines = [f"{show(self.action)}, with Q = {self.value:.4g}, by the clause", self.clause]
+        worth = "" if self.value is None else f", with Q = {self.value:.4g}"
+        lines = [f"{show(self.action)}{worth}, by the clause", self.clause]
         if self.bindings:
             lines.append("where " + ", ".join(f"{n} = {show(v)}" for n, v in self.bindings.items()))
         if self.runners_up:

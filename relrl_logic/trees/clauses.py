@@ -1,7 +1,6 @@
 """Trees as ordered Prolog clauses, and standalone programs made of them."""
 
 from collections.abc import Callable, Iterable, Sequence
-from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from relrl_logic.logic.interface import state_interface
@@ -43,9 +42,21 @@ def comment(text: str) -> str:
 
 
 class _Section(NamedTuple):
-    text: str
-    with_tables: str
-    """The text for a program that has tables."""
+    clauses: list[str]
+    modes: str = ""
+    summary: str = ""
+
+    def text(self, *, tabled: bool) -> str:
+        if not self.modes:
+            return "\n".join(self.clauses)
+        name, arguments = self.modes.removesuffix(")").split("(")
+        blanks = ", ".join("_" for _ in arguments.split(","))
+        clearing = (
+            "% Tables made in another state would be stale.\n"
+            f"{name}({blanks}) :-\n    abolish_all_tables,\n    fail."
+        )
+        heading = f"%!  {self.modes}\n%\n%   {self.summary}\n"
+        return "\n".join([heading, *[clearing] * tabled, *self.clauses])
 
 
 class ProgramText:
@@ -62,35 +73,30 @@ class ProgramText:
         module = library_of(self.theory, name, arity)
         return f"{module}:{name}" if module else name
 
-    @property
-    def background(self) -> Any:
-        return SimpleNamespace(member=self.library("member", 2))
-
     def add(self, modes: str, summary: str, clauses: Sequence[str]) -> None:
         """A predicate that users ask, so it clears the tables of earlier states first.
 
         `modes` is its mode line, such as `q_value(+Action, -Q)`.
         """
-        name, arguments = modes.removesuffix(")").split("(")
-        blanks = ", ".join("_" for _ in arguments.split(","))
-        heading = f"%!  {modes}\n%\n%   {summary}\n"
-        clearing = (
-            "% Tables made in another state would be stale.\n"
-            f"{name}({blanks}) :-\n    abolish_all_tables,\n    fail."
-        )
-        self._sections.append(
-            _Section("\n".join([heading, *clauses]), "\n".join([heading, clearing, *clauses]))
-        )
+        self._sections.append(_Section(list(clauses), modes, summary))
 
     def add_text(self, text: str) -> None:
         """Any clauses and directives. The background that they call is exported with them."""
-        self._sections.append(_Section(text, text))
+        self._sections.append(_Section([text]))
+
+    def put_first(self, name: str, clauses: Sequence[str]) -> None:
+        """More clauses for a predicate that has been added, in front of those that it has."""
+        section = next(each for each in self._sections if each.modes.startswith(f"{name}("))
+        section.clauses[:0] = clauses
+
+    @property
+    def sections(self) -> list[str]:
+        return [section.text(tabled=False) for section in self._sections]
 
     def __str__(self) -> str:
-        plain = [section.text for section in self._sections]
-        interface = state_interface(self.theory.bias, "\n".join(plain))
-        background = background_of(self.theory, self._bodies, [*plain, interface])
-        sections = [s.with_tables for s in self._sections] if background.tabled else plain
+        interface = state_interface(self.theory.bias, "\n".join(self.sections))
+        background = background_of(self.theory, self._bodies, [*self.sections, interface])
+        sections = [section.text(tabled=background.tabled) for section in self._sections]
         parts = [comment(self._header), background.declarations.strip(), *sections]
         if background.rules.strip():
             parts += [
