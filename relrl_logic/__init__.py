@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from relrl_logic.evaluation.solving import solve
     from relrl_logic.features.bias import Bias
     from relrl_logic.model.world_model import Logged, WorldModel
+    from relrl_logic.policy.program import Policy
 
 # Imported on first use, so that `relrl --help` does not wait for NumPy and SciPy.
 _HOMES = {
@@ -24,16 +25,17 @@ _HOMES = {
     "FittedAgent": "agents.fitted",
     "Logged": "model.world_model",
     "LookaheadAgent": "agents.lookahead.agent",
+    "Policy": "policy.program",
     "TGAgent": "agents.tg",
     "UTreeAgent": "agents.utree.agent",
     "WorldModel": "model.world_model",
+    "compare": "evaluation.comparing",
     "evaluate": "evaluation.scoring",
     "load": "agents.registry",
-    "compare": "evaluation.comparing",
-    "read_log": "data.jsonl",
     "read_choices": "data.jsonl",
-    "write_log": "data.jsonl",
+    "read_log": "data.jsonl",
     "solve": "evaluation.solving",
+    "write_log": "data.jsonl",
 }
 
 __all__ = [
@@ -41,6 +43,7 @@ __all__ = [
     "FittedAgent",
     "Logged",
     "LookaheadAgent",
+    "Policy",
     "RelRLError",
     "RelRLWarning",
     "TGAgent",
