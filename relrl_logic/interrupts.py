@@ -5,6 +5,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from types import FrameType
 
 
@@ -61,3 +62,36 @@ def orderly_interrupts() -> Iterator[None]:
         signal.signal(signal.SIGINT, signal.default_int_handler)
         sys.unraisablehook = report
         uninterrupted.pending = False
+
+
+@dataclass
+class Stop:
+    signal_number: int = signal.SIGINT
+
+    @property
+    def status(self) -> int:
+        """What a shell reports for a process that the signal ended."""
+        return 128 + self.signal_number
+
+
+@contextmanager
+def stop_requests() -> Iterator[Stop]:
+    """For a main program: SIGTERM and SIGHUP act as Ctrl-C does, unless `nohup` ignores one."""
+    stop = Stop()
+
+    def on_request(number: int, frame: FrameType | None) -> None:
+        # A closing terminal sends SIGHUP more than once, which must not cut the saving short.
+        if stop.signal_number == signal.SIGINT:
+            stop.signal_number = number
+            _on_interrupt(number, frame)
+
+    known = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    taken = [number for number in known if signal.getsignal(number) is signal.SIG_DFL]
+    try:
+        for number in taken:
+            signal.signal(number, on_request)
+        with orderly_interrupts():
+            yield stop
+    finally:
+        for number in taken:
+            signal.signal(number, signal.SIG_DFL)

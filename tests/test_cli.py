@@ -1,12 +1,16 @@
+import itertools
 import json
 import signal
 import subprocess
 import sys
+import time
 
 import pytest
 from support import environment, python, relrl
 
 import relrl_logic
+from relrl_logic.cli.keeping import Keeper
+from relrl_logic.worlds import BlocksWorld
 
 STACK = ("blocks", "-p", "goal=stack")
 
@@ -37,6 +41,7 @@ def test_a_second_run_keeps_the_first_and_says_why_it_learned_nothing(tmp_path):
 def test_demo(tmp_path):
     done = relrl("demo", "--goal", "unstack", "--blocks", 8, cwd=tmp_path)
     assert "best_action(Actions, move(Block, floor))" in done.stdout
+    assert "relrl_in_state" not in done.stdout
     assert "optimal rate  100.0%" in done.stdout
 
 
@@ -55,11 +60,20 @@ def test_check_lists_tests_and_fails_on_a_mistake(tmp_path):
         (("train", "blokcs"), "did you mean 'blocks'"),
         (("train", "blocks", "--set", "gama=1"), "did you mean 'gamma'"),
         (("train", "blocks", "--out", "halts.pl"), "not overwritten"),
-        (("show", "halts.pl"), "not a saved agent"),
+        (("train", "blocks", "--out", "notes.txt"), "not overwritten"),
+        (("show", "notes.txt"), "not a saved agent"),
+        (("show", "halts.pl", "--tree"), "only a saved agent has trees"),
+        (("eval", "halts.pl", "blocks", "--record", "notes.txt"), "not overwritten"),
+        (("train",), "give a WORLD"),
+        (("train", "log.jsonl"), "give a bias"),
+        (("train", "log.jsonl", "--bias", "blocks"), "log.jsonl:1:"),
+        (("train", "tmaze", "-p", f"length={10**30}"), "length is 1000000 at most"),
     ],
 )
 def test_errors_have_no_traceback(arguments, message, tmp_path):
     (tmp_path / "halts.pl").write_text(":- halt.")
+    (tmp_path / "notes.txt").write_text('{"format":"relrl-logic agent" is how an agent starts')
+    (tmp_path / "log.jsonl").write_text("{}")
     done = relrl(*arguments, cwd=tmp_path)
     assert done.returncode == 1
     assert message in done.stderr
@@ -74,25 +88,88 @@ def test_doctor_names_the_install_command_when_prolog_is_missing(tmp_path):
     assert "install" in done.stderr
 
 
-def test_ctrl_c_saves_the_agent(tmp_path):
-    (tmp_path / "world.pl").write_text(
-        "state(at(x)). start([at(a)]) :- writeln(started), flush_output. available(stay)."
-    )
-    (tmp_path / "bias.pl").write_text("state(at(x)). action(stay).")
-    arguments = ["train", "world.pl", "--bias", "bias.pl", "--episodes", "1000000"]
-    with subprocess.Popen(
-        [sys.executable, "-m", "relrl_logic", *arguments],
-        cwd=tmp_path,
+def endless_training(folder, *arguments):
+    (folder / "world.pl").write_text("state(at(x)). start([at(a)]). available(stay).")
+    (folder / "bias.pl").write_text("state(at(x)). action(stay).")
+    command = ["train", "world.pl", "--bias", "bias.pl", "--episodes", str(10**18), *arguments]
+    return subprocess.Popen(
+        [sys.executable, "-m", "relrl_logic", *command],
+        cwd=folder,
         env=environment(),
-        stdout=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    ) as process:
-        process.stdout.readline()
-        process.stdout.readline()
-        process.send_signal(signal.SIGINT)
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: [
+            signal.signal(n, signal.SIG_DFL) for n in (signal.SIGINT, signal.SIGHUP)
+        ],
+    )
+
+
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP", "SIGKILL"])
+def test_a_signal_does_not_lose_the_training(name, tmp_path):
+    number = getattr(signal, name)
+    with endless_training(tmp_path) as process:
+        announcement = process.stderr.readline()
+        process.send_signal(number)
         process.communicate(timeout=60)
-    assert process.returncode == 130
+    assert announcement == "Keeping a checkpoint in agent.relrl\n"
+    assert process.returncode == (-number if name == "SIGKILL" else 128 + number)
     assert relrl_logic.load(tmp_path / "agent.relrl").progress.steps >= 200
+
+
+@pytest.mark.parametrize("resumed", [False, True])
+def test_unfinished_training_does_not_replace_an_agent(resumed, tmp_path, blocks_bias, monkeypatch):
+    path, beside = tmp_path / "a.relrl", tmp_path / "a-2.relrl"
+    relrl_logic.TGAgent(blocks_bias, seed=1).save(path)
+    newer, clock = relrl_logic.TGAgent(blocks_bias, seed=2), itertools.count(step=100)
+    monkeypatch.setattr(time, "monotonic", lambda: next(clock))
+
+    def seeds():
+        return [relrl_logic.load(each).seed for each in (path, beside) if each.exists()]
+
+    for end, kept in [(Keeper.rescue, [1, 2]), (Keeper.finish, [2])]:
+        beside.unlink(missing_ok=True)
+        keeper = Keeper(path, path if resumed else None)
+        keeper.checkpoint(newer)
+        assert seeds() == ([2] if resumed else [1, 2])
+        end(keeper, newer)
+        assert seeds() == kept
+
+
+def test_show_runs_nothing(tmp_path):
+    mark = tmp_path / "mark"
+    touch = f"open('{mark}', write, Out), close(Out)"
+    (tmp_path / "more.pl").write_text(f"low(X) :- on(X, floor), {touch}.\n")
+    text = f"""state(on(b, b)). state(clear(b)). action(move(b, b)). :- include(more).
+        :- initialization(({touch})).
+        rmode(low(+X)). rmode(+X = floor)."""
+    (tmp_path / "bias.pl").write_text(text)
+    agent = relrl_logic.FittedAgent(relrl_logic.Bias.from_file(tmp_path / "bias.pl"))
+    agent.learn(BlocksWorld(3, "stack"), episodes=10).save(tmp_path / "a.relrl")
+    program, tree = agent.to_prolog(), agent.draw()
+    mark.unlink()
+    shown = json.loads(relrl("show", "a.relrl", "--json", "--trust", cwd=tmp_path).stdout)
+    assert (shown["program"], shown["tree"]) == (program, tree)
+    bias = relrl("show", "a.relrl", "--bias", cwd=tmp_path).stdout
+    assert bias.startswith(text)
+    assert "low(X) :- on(X, floor)" in bias
+    assert relrl("show", "bias.pl", cwd=tmp_path).stdout == text + "\n"
+    assert not mark.exists()
+
+
+def test_recorded_choices_are_imitated_around_a_kept_rule(tmp_path):
+    rule = "best_action(Actions, move(X, floor)) :- member(move(X, floor), Actions), !."
+    (tmp_path / "down.pl").write_text(rule)
+    world = ("blocks", "-p", "goal=unstack", "-p", "blocks=4")
+    recording = ("--episodes", 5, "--record", "r.jsonl", "--json")
+    scored = json.loads(relrl("eval", "down.pl", *world, *recording, cwd=tmp_path).stdout)
+    steps = len((tmp_path / "r.jsonl").read_text().splitlines())
+    assert (scored["success_rate"], scored["rules"][0]["fired"]) == (1, steps)
+    options = ("--imitate", "r.jsonl", "--keep", "down.pl", "--validate", "blocks=7", "-v")
+    done = relrl("train", *world, *options, "--episodes", 3, "--json", cwd=tmp_path)
+    report = json.loads(done.stdout)
+    assert report["score"]["success_rate"] == report["validation"]["success_rate"] == 1
+    assert report["validation"]["mean_steps"] > report["score"]["mean_steps"]
+    assert "trial: success rate 100.0%" in done.stderr
 
 
 def test_help_loads_nothing_heavy():

@@ -1,11 +1,13 @@
+import itertools
 import json
 import runpy
 
 import pytest
 from support import ROOT, relrl
 
-from relrl_logic import Bias, FittedAgent, RelRLError
-from relrl_logic.evaluation.solving import solve
+from relrl_logic import Bias, FittedAgent, RelRLError, evaluate, solve
+from relrl_logic.policy.decision import Decision
+from relrl_logic.policy.program import Policy
 from relrl_logic.worlds import PDDLWorld
 
 COURIER = ROOT / "examples" / "courier"
@@ -124,11 +126,142 @@ def test_the_validator_rejects_bad_plans(plan, complaint):
 def test_the_command_prints_a_valid_plan_or_fails(tmp_path):
 
     saved = tmp_path / "courier.relrl"
-    FittedAgent(Bias.from_text(RIDES)).learn(PDDLWorld(DOMAIN, COURIER / "train"), 40).save(saved)
+    agent = FittedAgent(Bias.from_text(RIDES)).learn(PDDLWorld(DOMAIN, COURIER / "train"), 40)
+    agent.save(saved)
     done = relrl("solve", saved, DOMAIN, TOWN)
     assert done.returncode == 0, done.stderr
     assert objection(DOMAIN, TOWN, done.stdout) is None
-    cut = relrl("solve", saved, DOMAIN, TOWN, "--max-steps", "3", "--json")
+    assert done.stdout.endswith(f"; cost = {done.stdout.count('(') - 1} (unit cost)\n")
+    exported = tmp_path / "courier.pl"
+    exported.write_text(agent.to_prolog())
+    cut = relrl("solve", exported, DOMAIN, TOWN, "--max-steps", "3", "--json")
     assert cut.returncode == 1
     assert json.loads(cut.stdout)["plan"] == done.stdout.splitlines()[:3]
     assert "town.pddl: the goal was not reached after 3 steps" in cut.stderr
+
+
+COUNTER = """
+(define (domain counter) (:requirements :negative-preconditions)
+  (:predicates (at ?n) (next ?n ?m) (lit ?n) (free))
+  (:action go :parameters (?n ?m) :precondition (and (at ?n) (next ?n ?m))
+    :effect (and (not (at ?n)) (at ?m)))
+  (:action light :parameters (?n) :precondition (free) :effect (lit ?n))
+  (:action quench :parameters (?n) :precondition (lit ?n) :effect (not (lit ?n))))
+"""
+
+
+def corridor(folder, length, extra=""):
+    path = folder / "corridor.pddl"
+    cells = [f"c{number}" for number in range(length + 1)]
+    links = " ".join(f"(next {a} {b})" for a, b in itertools.pairwise(cells))
+    path.write_text(
+        f"{COUNTER} (define (problem p) (:domain counter) (:objects {' '.join(cells)})"
+        f"(:init (at c0) {links} {extra}) (:goal (at c{length})))"
+    )
+    return path
+
+
+class Walker:
+    """Goes on. Followed, it proposes a wrong action in cell 2 and none in cell 3."""
+
+    def act(self, state, actions):
+        return self.decide(state, actions).action
+
+    def decide(self, state, actions):
+        return Decision(next(action for action in actions if action[0] == "go"), 0)
+
+    def rule_texts(self):
+        return ["go"]
+
+
+class FollowedWalker(Walker):
+    def follow(self, state):
+        return Follower()
+
+
+class Follower:
+    cell = 0
+
+    def update(self, added, deleted):
+        assert deleted == {("at", f"c{self.cell}")}
+        self.cell += 1
+
+    def propose(self):
+        if self.cell != 3:
+            return Decision(("go", f"c{self.cell}", f"c{self.cell + 1 + (self.cell == 2)}"), 0)
+        return None
+
+    def decide(self, actions):
+        return Walker().decide(None, actions)
+
+
+def test_a_followable_policy_lists_actions_only_when_it_must(tmp_path, monkeypatch):
+    path = corridor(tmp_path, 1211)
+    plain = solve(Walker(), path, path), evaluate(Walker(), PDDLWorld(path, path), 1)
+    assert (len(plain[0].actions), plain[1].success_rate, plain[1].mean_steps) == (1211, 1, 1211)
+    listed, actions = [], PDDLWorld.actions
+    monkeypatch.setattr(PDDLWorld, "actions", lambda world: listed.append(1) or actions(world))
+    monkeypatch.setattr(PDDLWorld, "step", lambda *_: pytest.fail("a whole state was made"))
+    agent = FollowedWalker()
+    assert (solve(agent, path, path), evaluate(agent, PDDLWorld(path, path), 1)) == plain
+    assert len(listed) == 4
+
+
+def test_a_subclass_that_changes_the_steps_is_stepped(tmp_path):
+    class Costly(PDDLWorld):
+        def step(self, action):
+            state, _, *rest = super().step(action)
+            return state, -1, *rest
+
+    path = corridor(tmp_path, 5)
+    assert evaluate(FollowedWalker(), Costly(path, path), 1).mean_return == -5
+
+
+def test_a_policy_that_gets_nowhere_is_soon_given_up(tmp_path):
+    class Fiddler:
+        def act(self, state, actions):
+            return next((action for action in actions if action[0] != "go"), actions[0])
+
+    path = corridor(tmp_path, 40, "(free)")
+    solution = solve(Fiddler(), path, path)
+    assert "no nearer the goal" in solution.failure
+    assert len(solution.actions) + solution.skipped < 3000
+
+
+def test_an_agent_with_memory_is_asked_once_a_step():
+    class Remembering(Preferring):
+        def reset(self):
+            self.history = []
+
+        def act(self, state, actions):
+            self.history.append(super().act(state, actions))
+            return self.history[-1]
+
+    agent = Remembering(*map(" ".join, DITHERER.actions))
+    solution = solve(agent, DOMAIN, SMALL)
+    assert (tuple(agent.history), solution.skipped) == (solution.actions, 0)
+    assert "circles" in solution.failure
+
+
+def test_the_command_says_when_it_overrides_the_policy(tmp_path):
+    path = corridor(tmp_path, 2, "(lit c0) (next c1 c0)")
+    (tmp_path / "back.pl").write_text(
+        """best_action(Actions, go(X, c0)) :- member(go(X, c0), Actions), !.
+        best_action(Actions, go(X, Y)) :- member(go(X, Y), Actions), !."""
+    )
+    done = relrl("solve", tmp_path / "back.pl", path, path)
+    assert done.stdout.splitlines()[:2] == ["(go c0 c1)", "(go c1 c2)"]
+    assert "overridden, first at step 2: skipped 1 choice" in done.stderr
+
+
+def test_goal_rules_solve_without_listing_actions(tmp_path, monkeypatch):
+    policy = Policy.from_text(
+        """best_action(Actions, Action) :- goal_action(Action), memberchk(Action, Actions), !.
+        best_action([Action|_], Action).
+        goal_action(go(X, Y)) :- at(X), next(X, Y)."""
+    )
+    path = corridor(tmp_path, 30, "(free)")
+    plain = solve(Walker(), path, path)
+    monkeypatch.setattr(PDDLWorld, "actions", lambda _: pytest.fail("actions were listed"))
+    assert solve(policy, path, path) == plain
+    assert evaluate(policy, PDDLWorld(path, path), 2).firings == {0: 60}

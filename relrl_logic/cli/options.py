@@ -12,18 +12,29 @@ from relrl_logic.worlds.registry import WORLDS, is_path
 if TYPE_CHECKING:
     from relrl_logic.features.bias import Bias
 
-AgentFile = Annotated[Path, typer.Argument(metavar="AGENT", help="A saved agent.")]
+AgentFile = Annotated[Path, typer.Argument(metavar="AGENT", help="A saved agent, or a .pl policy.")]
+Episodes = Annotated[int, typer.Option(help="How many to play.")]
+MaxSteps = Annotated[
+    int | None, typer.Option(help="Cut episodes off here. Default: by the world's limit or size.")
+]
+Verbose = Annotated[
+    int,
+    typer.Option(
+        "--verbose",
+        "-v",
+        count=True,
+        show_default=False,
+        metavar="",
+        help="Log each stage; -vv each episode too.",
+    ),
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
 Trust = Annotated[
     bool, typer.Option("--trust", help="Run the saved bias even if the sandbox refuses it.")
 ]
-WorldName = Annotated[
-    str,
-    typer.Argument(
-        metavar="WORLD", help=f"A .pl world, a .pddl domain, or one of: {', '.join(WORLDS)}."
-    ),
-]
+WORLD_HELP = f"A .pl world, a .pddl domain, or one of: {', '.join(WORLDS)}."
+WorldName = Annotated[str, typer.Argument(metavar="WORLD", help=WORLD_HELP)]
 Problems = Annotated[
     list[Path] | None, typer.Argument(help="For a PDDL domain: problem files, or folders of them.")
 ]
@@ -38,7 +49,7 @@ Parameters = Annotated[
 def _value(text: str) -> Any:
     try:
         return json.loads({"True": "true", "False": "false", "None": "null"}.get(text, text))
-    except ValueError:
+    except (ValueError, RecursionError):
         return [_value(part) for part in text.split(",") if part] if "," in text else text
 
 
@@ -66,3 +77,19 @@ def bias_of(name: str) -> "Bias":
     from relrl_logic.features.bias import Bias
 
     return Bias.from_file(name) if is_path(name) or Path(name).is_file() else Bias.builtin(name)
+
+
+def is_policy_file(path: Path) -> bool:
+    return path.suffix.lower() in (".pl", ".pro", ".prolog")
+
+
+def policy_of(path: Path) -> Any:
+    from relrl_logic.policy.program import Policy
+
+    return Policy.from_file(path)
+
+
+def actor_of(path: Path, trust: bool) -> Any:
+    from relrl_logic.agents.registry import load
+
+    return policy_of(path) if is_policy_file(path) else load(path, trust=trust)

@@ -12,7 +12,7 @@ from relrl_logic.worlds.protocol import World, as_actions, begin, checked_step
 from relrl_logic.worlds.rendering import facts_text
 
 _MOST_STEPS = 40
-_MOST_STATE_LINES = 30
+_MOST_LINES = 8
 
 
 def worst_run(result: Evaluation) -> Run | None:
@@ -50,7 +50,8 @@ def trace(agent: Any, world: World, run: Run, *, method: str = "act") -> str:
     explains = method == "act" and not names_its_rules(agent) and hasattr(agent, "explain")
     shown = _shown_steps(run)
     reset_actor(agent)
-    state, info = begin(world, run.seed, run.task)
+    start, info = begin(world, run.seed, run.task)
+    state = start
     task = f", task {info['task']}" if "task" in info else ""
     lines = [f"seed {run.seed}{task}", "It starts in", _facts(state)]
     rows: list[Sequence[str]] = []
@@ -73,7 +74,7 @@ def trace(agent: Any, world: World, run: Run, *, method: str = "act") -> str:
         elif number - 1 in shown:
             rows.append(("  ...",))
     lines += [columns(rows)] if rows else []
-    lines += [_ending(run), _facts(state)]
+    lines += [_ending(run), _facts(state, start)]
     lines += [f"% clause {number}\n{clause.rstrip()}" for clause, number in clauses.items()]
     return "\n".join(lines)
 
@@ -99,10 +100,19 @@ def _ending(run: Run) -> str:
     return "It ends in failure, in" if run.outcome == "failure" else "It ends in"
 
 
-def _facts(state: State) -> str:
+def _facts(state: State, start: State | None = None) -> str:
+    """Of a large state: some of each predicate, and none that is as it was at the `start`."""
     lines = facts_text(state).splitlines() or ["(no facts)"]
-    if len(lines) > _MOST_STATE_LINES:
-        lines[_MOST_STATE_LINES:] = [f"... and {len(lines) - _MOST_STATE_LINES:,} more lines"]
+    if len(lines) > _MOST_LINES:
+        names = {atom[0] for atom in (state if start is None else state ^ start)}
+        lines = []
+        for name in sorted(names):
+            own = facts_text(atom for atom in state if atom[0] == name).splitlines() or [
+                f"(no {name})"
+            ]
+            lines += own[:_MOST_LINES] + ["    ..."] * (len(own) > _MOST_LINES)
+        if start is not None:
+            lines.append("(the rest is as at the start)")
     return textwrap.indent("\n".join(lines), "    ")
 
 

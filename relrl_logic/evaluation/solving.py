@@ -104,7 +104,7 @@ class _Solver:
         """The work since the policy was overridden, unless it has made progress since."""
         self._offer_size = 0
         self.plan: list[Atom] = []
-        self.cost = Decimal(0)
+        self.costs: list[int | float] = []
         self.skipped = 0
         self.first_skip: int | None = None
 
@@ -113,7 +113,8 @@ class _Solver:
             action = self._next_action(patience)
             move = self._walk.take(action)
             self.plan.append(action)
-            self.cost += Decimal(str(move.info.get("cost", 0)))
+            if "cost" in move.info:
+                self.costs.append(move.info["cost"])
             if move.info["is_success"]:
                 return
             if move.terminated:
@@ -133,7 +134,7 @@ class _Solver:
         if self._wasted:
             self._waste(patience)
         action, others = decision.action, None
-        while self._skipping and self._visits[self._fingerprints.after(*self._changes(action))]:
+        while self._skipping and self._leads_back(action):
             self.skipped += 1
             self.first_skip = self.first_skip or len(self.plan) + 1
             others = [other for other in others or self._world.actions() if other != action]
@@ -144,9 +145,8 @@ class _Solver:
             action = self._walk.choose_from(others).action
         return action
 
-    def _changes(self, action: Atom) -> tuple[State, State]:
-        now, later = self._world._state(), self._world.successor(action)
-        return later - now, now - later
+    def _leads_back(self, action: Atom) -> bool:
+        return self._fingerprints.after(*self._world.changes(action)) in self._visits
 
     def _waste(self, patience: float) -> None:
         self._wasted += _QUESTION + self._offer_size
@@ -179,6 +179,8 @@ def solve(
     if as_path(problem).is_dir():
         raise RelRLError(f"{problem} is a folder: solve takes one problem file")
     world = PDDLWorld(domain, problem)
+    if len(world.tasks()) > 1:
+        raise RelRLError(f"{problem} holds {len(world.tasks())} problems: solve takes one")
     _check_domain(agent, world, domain)
     start, info = world.reset(seed=checks.whole("seed", seed))
     if "is_success" not in info:
@@ -191,9 +193,14 @@ def solve(
             solver.run(max_steps or planning_limit(start), patience)
     except _Stuck as reason:
         failure = str(reason)
-    total = int(solver.cost) if solver.cost == int(solver.cost) else float(solver.cost)
-    cost = total if getattr(world, "has_costs", False) else None
+    cost = _total(solver.costs) if solver.costs else None
     return Solution(tuple(solver.plan), solver.skipped, failure, solver.first_skip, cost)
+
+
+def _total(costs: list[int | float]) -> int | float:
+    """In decimal, as the file has them: 0.1 and 0.2 make 0.3."""
+    total = sum(Decimal(str(cost)) for cost in costs)
+    return int(total) if total == int(total) else float(total)
 
 
 def _check_domain(agent: object, world: PDDLWorld, domain: StrPath) -> None:

@@ -98,7 +98,9 @@ _Method = Literal["act", "plan"]
 
 
 class _Seeded(Section):
-    seeds: Annotated[int, Field(ge=1, le=LARGEST_WHOLE)] | _Wholes = Field(10, description=_WHOLES.format(1))
+    seeds: Annotated[int, Field(ge=1, le=LARGEST_WHOLE)] | _Wholes = Field(
+        10, description=_WHOLES.format(1)
+    )
     files: list[str] = Field([])
 
 

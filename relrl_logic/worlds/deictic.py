@@ -21,7 +21,8 @@ class DeicticBlocks(PrologWorld):
 
     def __init__(self, distractors: int = 0) -> None:
         super().__init__(
-            shipped("deictic", "world.pl"), distractors=checks.whole("distractors", distractors)
+            shipped("deictic", "world.pl"),
+            distractors=checks.whole("distractors", distractors, 0, 10_000),
         )
 
     def _time_limit(self) -> int | None:

@@ -18,7 +18,7 @@ try:
 except ImportError:
     raise RelRLError("DoorKey needs MiniGrid: pip install 'relrl-logic[minigrid]'") from None
 
-_SMALLEST = 5
+_SMALLEST, _LARGEST = 5, 1000
 _HEADINGS = ("east", "south", "west", "north")
 _DOOR_STATES = {number: name for name, number in STATE_TO_IDX.items()}
 # MiniGrid lists its other two actions, drop and done, as unused in DoorKey.
@@ -55,7 +55,7 @@ class DoorKey(GymWorld):
 
     def __init__(self, size: int | Iterable[int] = (5, 6)) -> None:
         given = size if isinstance(size, Iterable) and not isinstance(size, str) else [size]
-        sizes = sorted({checks.whole("size", each, _SMALLEST) for each in given})
+        sizes = sorted({checks.whole("size", each, _SMALLEST, _LARGEST) for each in given})
         if not sizes:
             raise RelRLError("DoorKey needs at least one size")
         # The agent's own view is computed at every step and never used, so it is kept small.

@@ -1,6 +1,5 @@
 """What a world must provide, and the checks on what it gives."""
 
-import math
 import reprlib
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Real
@@ -9,6 +8,7 @@ from typing import Any, NamedTuple, Protocol
 import gymnasium
 import numpy as np
 
+from relrl_logic import checks
 from relrl_logic.errors import RelRLError
 from relrl_logic.logic.terms import Atom, State, as_state, atom_text, show
 from relrl_logic.worlds.limits import evaluation_limit, learning_limit
@@ -101,18 +101,15 @@ def begin(world: World, seed: int, task: object = None) -> tuple[State, Mapping[
     return as_state(first[0]), first[1] if isinstance(first[1], Mapping) else {}
 
 
-def _is_finite(number: Any) -> bool:
-    try:
-        return math.isfinite(number)
-    except OverflowError:
-        return False
-
-
 def checked_reward(action: Atom, reward: object) -> float:
-    if not (isinstance(reward, Real | np.bool_) and _is_finite(reward)):
-        shown = "NaN" if isinstance(reward, Real) and reward != reward else reprlib.repr(reward)
-        raise RelRLError(f"the reward for {show(action)} is {shown}, not a finite number")
-    return float(reward)
+    try:
+        return checks.quantity("a reward", bool(reward) if isinstance(reward, np.bool_) else reward)
+    except RelRLError:
+        shown = "NaN" if isinstance(reward, Real) and reward != reward else checks.shown(reward)
+        raise RelRLError(
+            f"the reward for {show(action)} is {shown}, not a finite number "
+            f"between -{checks.LARGEST_QUANTITY:g} and {checks.LARGEST_QUANTITY:g}"
+        ) from None
 
 
 def checked_step(world: World, action: Atom) -> tuple[State, float, bool, bool, Any]:

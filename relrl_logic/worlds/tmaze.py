@@ -18,11 +18,11 @@ class TMaze(PrologWorld):
     """
 
     def __init__(self, length: int = 4, distractors: int = 3, *, moves: str = "legal") -> None:
-        self._length = checks.whole("length", length, 1)
+        self._length = checks.whole("length", length, 1, 1_000_000)
         super().__init__(
             shipped("tmaze", "world.pl"),
             length=self._length,
-            distractors=checks.whole("distractors", distractors),
+            distractors=checks.whole("distractors", distractors, 0, 10_000),
             moves=checks.one_of("moves", moves, ("legal", "all")),
         )
 

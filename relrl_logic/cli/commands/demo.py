@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from relrl_logic.cli import options, running
-from relrl_logic.cli.output import say, say_json, say_prolog
+from relrl_logic.cli.output import rules_of, say, say_json, say_prolog
 
 _EPISODES = 200
 _TEST_EPISODES = 100
@@ -32,7 +32,7 @@ def command(
     if not as_json:
         say(f"Trained on 3 to 5 blocks, goal {goal}, in {seconds:.1f} seconds.")
         say(f"Background predicates: {', '.join(background)}\n")
-        say_prolog(program)
+        say_prolog(rules_of(program))
     result = running.score(agent, large, _TEST_EPISODES, seed)
     if as_json:
         say_json(

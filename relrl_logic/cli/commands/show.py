@@ -1,10 +1,15 @@
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from relrl_logic.agents.registry import load
 from relrl_logic.cli import options
 from relrl_logic.cli.output import say, say_json, say_prolog
+from relrl_logic.errors import RelRLError
+from relrl_logic.files import read_text
+
+if TYPE_CHECKING:
+    from relrl_logic.agents.base import Agent
 
 
 def command(
@@ -15,28 +20,51 @@ def command(
     svg: Annotated[bool, typer.Option("--svg", help="Print the tree as SVG.")] = False,
     policy: Annotated[bool, typer.Option("--policy", help="Leave q_value/2 out.")] = False,
     bias: Annotated[bool, typer.Option("--bias", help="Print the agent's bias.")] = False,
-    trust: options.Trust = False,
+    trust: Annotated[bool, typer.Option("--trust", hidden=True)] = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """Print a saved agent as a standalone Prolog program, or as a tree."""
-    loaded = load(agent, trust=trust)
-    if as_json:
-        say_json(
-            {
-                "agent": loaded.kind,
-                "options": loaded.options,
-                "episodes": loaded.progress.episodes,
-                "steps": loaded.progress.steps,
-                "leaves": loaded.leaf_count,
-                "diagnosis": loaded.diagnosis(),
-                "tree": loaded.draw(values=q_tree),
-                "program": loaded.to_prolog(values=not policy),
-                "bias": loaded.bias.text,
-            }
-        )
+    """Print a saved agent as a standalone Prolog program, or as a tree. Nothing in it is run."""
+    from relrl_logic.agents.registry import load_inert
+
+    if options.is_policy_file(agent):
+        if tree or q_tree or dot or svg or bias:
+            raise RelRLError(f"{agent} is a program: only a saved agent has trees and a bias")
+        text = read_text(agent)
+        say_json({"program": text}) if as_json else say_prolog(text)
+    elif as_json:
+        say_json(_described(load_inert(agent), q_tree, policy))
     elif dot or svg:
+        loaded = load_inert(agent)
         say(loaded.to_svg(values=q_tree) if svg else loaded.to_dot(values=q_tree))
     elif tree or q_tree:
-        say(loaded.draw(values=q_tree))
+        say(load_inert(agent).draw(values=q_tree))
+    elif bias:
+        say_prolog(_bias_text(agent))
     else:
-        say_prolog(loaded.bias.text if bias else loaded.to_prolog(values=not policy))
+        say_prolog(load_inert(agent).to_prolog(values=not policy))
+
+
+def _bias_text(path: Path) -> str:
+    """With the files that it includes, which are as much to be read before it is trusted."""
+    from relrl_logic.agents.saving import read_agent
+
+    try:
+        main, *included = read_agent(path)[0]["bias"]
+        more = [f"% The included file {each['name']!r}\n{each['text']}" for each in included]
+        return "\n".join([main["text"], *more])
+    except (LookupError, TypeError, ValueError):
+        raise RelRLError(f"{path} is damaged: it holds no bias") from None
+
+
+def _described(agent: "Agent", q_tree: bool, policy: bool) -> dict[str, object]:
+    return {
+        "agent": agent.kind,
+        "options": agent.options,
+        "episodes": agent.progress.episodes,
+        "steps": agent.progress.steps,
+        "leaves": agent.leaf_count,
+        "diagnosis": agent.diagnosis(),
+        "tree": agent.draw(values=q_tree),
+        "program": agent.to_prolog(values=not policy),
+        "bias": agent.bias.text,
+    }

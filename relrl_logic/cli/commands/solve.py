@@ -3,8 +3,7 @@ from typing import Annotated
 
 import typer
 
-from relrl_logic.agents.registry import load
-from relrl_logic.cli import options
+from relrl_logic.cli import options, running
 from relrl_logic.cli.output import complain, say, say_json
 
 
@@ -24,11 +23,11 @@ def command(
 ) -> None:
     """Print the plan that an agent's policy gives for a PDDL problem, without search."""
     from relrl_logic.evaluation.solving import solve
-    from relrl_logic.trees.clauses import counted
     from relrl_logic.worlds.pddl.world import pddl_text
 
+    actor = options.actor_of(agent, trust)
     solution = solve(
-        load(agent, trust=trust),
+        actor,
         domain,
         problem,
         skip_visited=skip_visited,
@@ -52,6 +51,7 @@ def command(
     if solution.caveat:
         complain(solution.caveat, "warning")
     if not solution.solved:
-        steps = counted(len(solution.actions), "step")
+        running.warn_of_unknown_facts(actor)
+        steps = "1 step" if len(solution.actions) == 1 else f"{len(solution.actions):,} steps"
         complain(f"{problem}: the goal was not reached after {steps}: {solution.failure}")
         raise typer.Exit(1)
