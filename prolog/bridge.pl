@@ -8,6 +8,7 @@ answer is text too: `J` and JSON, `B` and bytes, or `E` and an error message.
 
 :- set_prolog_flag(optimise, true).
 
+:- use_module(library(lists), [member/2]).
 :- use_module(library(prolog_wrap), [wrap_predicate/4]).
 :- use_module(errors, [error_text/2, refuse/2]).
 :- use_module(json, [json_text/2]).
@@ -67,7 +68,11 @@ configure(StackBytes, ok) :-
     set_prolog_flag(debug_on_error, false),
     set_prolog_flag(optimise, true),
     set_prolog_flag(stack_limit, StackBytes),
-    set_prolog_gc_thread(false).
+    % An engine starts with the flags of the caller's session, which would change results.
+    forall(member(Flag-Value, [ iso-false, occurs_check-false, prefer_rationals-false,
+                                float_overflow-error, float_zero_div-error, float_undefined-error
+                              ]),
+           set_prolog_flag(Flag, Value)).
 
 %!  load_part(+Name, -Reply) is det.
 %

@@ -78,6 +78,12 @@ error_text(error(existence_error(procedure, Qualified), _), Text) :-
     !,
     strip_module(Qualified, _, Indicator),
     format(string(Text), "unknown predicate ~q", [Indicator]).
+error_text(error(type_error(evaluable, Name/0), _), Text) :-
+    atom(Name),
+    atom_number(Name, _),
+    !,
+    format(string(Text), "the text ~q stands where a number is needed: \c
+                          in a fact, a number is an int or a float, not a str", [Name]).
 % Other terms could make the message system run a goal, outside the sandbox.
 error_text(error(Formal, _), Text) :-
     callable(Formal),

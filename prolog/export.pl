@@ -8,6 +8,7 @@
 :- use_module(library(listing), [portray_clause/3]).
 :- use_module(library(lists), [append/2, member/2]).
 :- use_module(library(occurs), [occurrences_of_var/3, sub_term/2]).
+:- use_module(answer_order, [with_sorted_answers/3]).
 :- use_module(calls, [called/3]).
 :- use_module(errors, [refuse/2, refuse_at/3]).
 :- use_module(goals, [open_tests/3, without_equalities/4]).
@@ -158,7 +159,10 @@ qualifier(Module, Name, Arity, Library) :-
 % Until its library is loaded, lists:member/2 would fall back on the program's member/2.
 libraries(Module, Terms) :-
     findall(Library,
-            ( ( member(Term, Terms) ; note(Module, clause(_), item(Term, _, _)) ),
+            ( (   member(Term, Terms)
+              ;   note(Module, clause(_), item(Clause, _, _)),
+                  with_sorted_answers(Module, Clause, Term)
+              ),
               sub_term(Part, Term),
               subsumes_term(_:_, Part),
               Part = Library:Goal,
@@ -208,7 +212,8 @@ predicate(Module, Indicator) :-
     forall(note(Module, clause(Indicator), item(Clause, Names, _)), rule(Module, Clause, Names)).
 
 rule(Module, Clause0, Names) :-
-    clause_with_lambdas_first(Module, Clause0, Clause),
+    with_sorted_answers(Module, Clause0, Clause1),
+    clause_with_lambdas_first(Module, Clause1, Clause),
     print_clause(Clause, Names).
 
 %!  print_clause(+Clause, +Names) is det.

@@ -26,7 +26,8 @@ replies([]) --> [].
 replies([Reply|Replies]) --> [','], reply(Reply), replies(Replies).
 
 term(Atom) --> { atom(Atom) }, !, text(Atom).
-term(Integer) --> { integer(Integer) }, !, [Integer].
+term(Integer) --> { integer(Integer) }, !, { must_be_readable(Integer) }, [Integer].
+term(Float) --> { float(Float) }, !, float(Float).
 term(Number) --> { number(Number) }, !, { Float is float(Number) }, float(Float).
 term(List) --> { is_list(List) }, !, ['["[]"'], terms(List), [']'].
 term(Compound) -->
@@ -35,12 +36,19 @@ term(Compound) -->
 term(String) --> { string(String) }, !, ['["$string",'], text(String), [']'].
 term(_) --> { refuse("a term holds an unbound variable where a value is needed", []) }.
 
+% Python reads no longer ones.
+must_be_readable(Integer) :-
+    (   msb(abs(Integer) \/ 1) < 13_288
+    ->  true
+    ;   refuse("an integer has 4,000 digits at most", [])
+    ).
+
 terms([]) --> [].
 terms([Term|Terms]) --> [','], term(Term), terms(Terms).
 
 float(Float) --> { float_class(Float, nan) }, !, ['NaN'].
-float(Float) --> { Float =:= inf }, !, ['Infinity'].
-float(Float) --> { Float =:= -inf }, !, ['-Infinity'].
+float(Float) --> { Float == 1.0Inf }, !, ['Infinity'].
+float(Float) --> { Float == -1.0Inf }, !, ['-Infinity'].
 float(Float) --> [Float].
 
 text(Text) -->

@@ -25,6 +25,7 @@ Biases and worlds are both programs over a current state.
 :- use_module(library(apply), [exclude/3, maplist/2, maplist/3, partition/4]).
 :- use_module(library(lists), [append/2, append/3, list_to_set/2, member/2]).
 :- use_module(library(occurs), [sub_term/2]).
+:- use_module(answer_order, [note_ordered/1, with_sorted_answers/3]).
 :- use_module(calls, [called/3, must_be_known/2]).
 :- use_module(errors).
 :- use_module(names, [built_in/1, renamed/4, respelled/4]).
@@ -61,6 +62,7 @@ install(Module, States, Items) :-
     noted_predicates(Module, Indicators),
     maplist(declare_predicate(Module), Indicators),
     respell_notes(Module),
+    note_ordered(Module),
     maplist(define_predicate(Module), Indicators),
     forall(note(Module, table, Spec-Place), located(Place, table_predicate(Module, Spec))),
     findall(Body-Place, rule_body(Module, Body, Place), Bodies),
@@ -274,8 +276,10 @@ define_predicate(Module, Indicator) :-
     forall(carrier_head(Module, Indicator, Carried),
            ( functor(Carried, Carrier, Width), dynamic(Module:Carrier/Width) )).
 define_predicate(Module, Name/Arity) :-
-    forall(note(Module, clause(Name/Arity), item(Clause, _, Place)),
-           located(Place, add_clause(Module, Name/Arity, Clause))),
+    forall(note(Module, clause(Name/Arity), item(Written, _, Place)),
+           ( with_sorted_answers(Module, Written, Clause),
+             located(Place, add_clause(Module, Name/Arity, Clause))
+           )),
     (   carrier_head(Module, Name/Arity, Carried)
     ->  functor(Carried, Carrier, Width),
         compile_predicates([Module:Carrier/Width])

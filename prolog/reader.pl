@@ -47,8 +47,7 @@ items(In, Name, Module, Sources) -->
     ).
 
 read_item(In, Name, Module, Term, Names, Name:Line) :-
-    current_prolog_flag(double_quotes, Default),
-    ( note(Module, double_quotes, Quotes) -> true ; Quotes = Default ),
+    ( note(Module, double_quotes, Quotes) -> true ; Quotes = string ),
     catch(read_term(In, Term, [ module(Module), variable_names(Names), term_position(Position),
                                 double_quotes(Quotes), quasi_quotations(Quotations) ]),
           error(Formal, Context),

@@ -12,6 +12,7 @@ from relrl_logic.logic.query import Head, Path
 from relrl_logic.logic.table import Table
 from relrl_logic.logic.theory import Example, Theory
 from relrl_logic.logic.writing import write_tests
+from relrl_logic.trees import RegressionTree
 
 BASE = """state(on(b, b)). state(clear(b)). state(size(b, n)). state(hue(b, hue)).
 action(move(b, b)).
@@ -94,6 +95,47 @@ def test_constants_come_from_the_data(mode, expected):
         table.add(Example.of((state,), ("take", "a")))
     path = Path(table.head)
     assert set(write_tests(theory, path, table.candidates(path, np.arange(3)).tests)) == expected
+
+
+@pytest.mark.parametrize(
+    "mode",
+    [
+        "root(size(_, _)). rmode(+N < #).",
+        "root((size(_, _), size(_, _))). rmode(+N < +M).",
+        "rmode((size(+X, N), N < 3)).",
+        "big(X) :- size(X, N), N > 3. rmode(big(+X)).",
+    ],
+)
+def test_numbers_given_as_text_are_refused(mode):
+    examples = [({("size", "a", text)}, ("move", "a", "b")) for text in ["1", "2.5"] * 8]
+    with pytest.raises(RelRLError, match=r"<bias>.*the text '1'.*not a str"):
+        RegressionTree(Bias.from_text(BASE + mode)).fit(examples, [0, 1] * 8)
+
+
+@pytest.mark.parametrize("large", [float("inf"), 10**400, 1.7e308], ids=["inf", "int", "float"])
+def test_very_large_numbers_are_compared(large):
+    examples = [({("size", "a", n)}, ("move", "a", "b")) for n in [1, 2.5, large, -large] * 6]
+    bias = Bias.from_text(BASE + "rmode((size(+X, N), N < #)).")
+    tree = RegressionTree(bias).fit(examples, [0, 0, 1, 0] * 6)
+    assert tree.predict(examples[:4]) == [0, 0, 1, 0]
+
+
+@pytest.mark.parametrize(
+    ("line", "flagged"),
+    [
+        ("p(X) :- far(X, 1).", True),
+        ("p(X) :- far(X, D), \\+ far(_, D).", True),
+        ("p(X) :- size(X, D), far(X, D).", True),
+        ("rmode(far(+X, #[1, 2])).", True),
+        ("p(X) :- far(X, D), D = 1. rmode(far(+X, -D)).", False),
+    ],
+)
+def test_check_flags_a_bound_argument_of_a_moded_table(line, flagged):
+    table = ":- table far(_, min). far(X, 0) :- clear(X). rmode(clear(+X)).\n"
+    problems = check_bias(Bias.from_text(BASE + table + line)).problems
+    assert [text[:45] for text in problems] == [
+        "<bias>:4: argument 2 of the moded table far/2"
+    ] * flagged
 
 
 def test_thresholds_are_round_and_few():

@@ -44,6 +44,8 @@ RULES = [
     "good(X) :- atom_concat(hid, den, N), G =.. [N, X], \\+ G.\nhidden(X) :- MARK(X).",
     ":- table reach/2.\nreach(X, Y) :- EDGE(X, Y).\nreach(X, Y) :- reach(X, Z), EDGE(Z, Y).\n"
     "good(X) :- reach(X, Y), MARK(Y).",
+    ":- table linked/1.\nlinked(Y) :- EDGE(_, Y).\nany(Y) :- linked(Y).\n"
+    "good(X) :- any(Y), !, X == Y.",
     ":- op(700, xfx, ~>).\nX ~> Y :- EDGE(X, Y).\ngood(X) :- _ ~> X.",
     ':- set_prolog_flag(double_quotes, codes).\ngood(X) :- "a" = [_], MARK(X).',
     ":- use_module(library(lists)).\nappend(X, _, _) :- MARK(X).\ngood(X) :- append(X, [], []).",

@@ -1,7 +1,7 @@
 """Choosing the constants for `#` from the values seen in the data."""
 
 import itertools
-import math
+import sys
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
@@ -44,7 +44,8 @@ def thresholds(values: Sequence[float], side: str) -> list[float]:
 
 def _between(low: float, high: float, side: str) -> float:
     """The roundest number near the middle; between whole numbers, one of the two will do."""
-    if math.isfinite(high - low) and not (isinstance(low, int) and isinstance(high, int)):
+    whole = isinstance(low, int) and isinstance(high, int)
+    if not whole and max(abs(low), abs(high)) < sys.float_info.max / 2:
         for digits in range(-15, 17):
             middle = round((low + high) / 2, digits)
             if low < middle < high:

@@ -1,22 +1,22 @@
-"""The embedded SWI-Prolog: the only module that touches pyswip."""
+"""The embedded SWI-Prolog: the only module that calls it."""
 
-import atexit
 import ctypes
 import functools
-import importlib.util
 import json
 import os
 import re
 import sys
 import threading
 from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
 from ctypes import POINTER, byref, c_bool, c_char_p, c_int, c_size_t, c_void_p
-from pathlib import Path
 from typing import Any
 
 from relrl_logic.errors import PrologError, RelRLError
 from relrl_logic.files import shipped_folder
 from relrl_logic.interrupts import uninterrupted
+from relrl_logic.logic import installation
 from relrl_logic.logic.terms import quote
 
 STACK_BYTES = 256 * 2**20
@@ -24,8 +24,8 @@ OLDEST_VERSION = 90000
 
 PROLOG_FOLDER = shipped_folder("prolog")
 
-_CORE = "pyswip.core"
-_INSTALL = {"darwin": "brew install swi-prolog", "win32": "winget install SWI-Prolog.SWI-Prolog"}
+# A forked child would wait for that thread in vain.
+_NO_COLLECTOR_THREAD = "set_prolog_gc_thread(false)"
 _INTERNALS = re.compile(r"relrl_(?:theory|world|policy)_\d+:")
 
 # From SWI-Prolog.h.
@@ -34,60 +34,29 @@ _REP_UTF8 = 0x100000
 _QUERY_FLAGS = 0x4 | 0x8  # PL_Q_NODEBUG | PL_Q_CATCH_EXCEPTION
 
 
-def _missing(cause: str) -> RelRLError:
-    command = _INSTALL.get(sys.platform, "sudo apt-get install swi-prolog-nox")
-    return RelRLError(f"SWI-Prolog 9.0 or later is needed, but {cause}. Install it with: {command}")
-
-
-def _load_pyswip_core() -> Any:
-    """`import pyswip` would start Prolog with the user's init.pl, so its core is loaded alone."""
-    if _CORE not in sys.modules:
-        package = importlib.util.find_spec("pyswip")
-        if package is None or package.origin is None:
-            raise RelRLError("the Python package pyswip is not installed")
-        spec = importlib.util.spec_from_file_location(
-            _CORE, Path(package.origin).with_name("core.py")
-        )
-        assert spec is not None
-        assert spec.loader is not None
-        module = importlib.util.module_from_spec(spec)
-        python_exit = sys.exit
-        try:
-            spec.loader.exec_module(module)
-        except Exception as error:
-            raise _missing("it was not found") from error
-        finally:
-            sys.exit = python_exit
-        # A later `import pyswip` shares this copy, and takes the name `core` with all the others.
-        sys.modules[_CORE] = vars(module)["core"] = module
-    core = sys.modules[_CORE]
-    # Its exit hook crashes once halt/1 is wrapped, and the process is ending anyway.
-    atexit.unregister(core.cleanupProlog)
-    return core
-
-
 class _ThreadEngine:
-    """An engine knows its thread's C stack, so each thread has its own until it ends."""
+    """Flags, tables and the random generator belong to an engine, so ours are apart from those of
+    the caller's pyswip session. An engine knows its thread's C stack, so each thread has its own.
+    """
 
-    def __init__(self, library: ctypes.CDLL) -> None:
-        self._library = library
-        self._owner = None
-        if library.PL_thread_self() < 0:
-            if library.PL_thread_attach_engine(None) < 0:
-                raise RelRLError("SWI-Prolog could not give this thread an engine")
-            self._owner = threading.get_ident()
+    def __init__(self, bridge: "_Bridge") -> None:
+        self._destroy = bridge.destroy_engine
+        self.handle = bridge.create_engine(None)
+        if not self.handle:
+            raise RelRLError("SWI-Prolog could not give this thread an engine")
+        self._owner = threading.get_ident()
 
     def __del__(self) -> None:
-        if not sys.is_finalizing() and self._owner == threading.get_ident():
+        if self.handle and not sys.is_finalizing() and self._owner == threading.get_ident():
             with lock:
-                self._library.PL_thread_destroy_engine()
+                self._destroy(self.handle)
 
 
 class _Bridge:
     """Requests go through here one at a time, under the lock."""
 
     def __init__(self) -> None:
-        core = _load_pyswip_core()
+        core = installation.load_pyswip_core()
         self._library = ctypes.CDLL(core._lib._name)
         # c_bool reads the low byte, which is right for version 9's int and version 10's bool.
         declare = self._declare
@@ -102,26 +71,39 @@ class _Bridge:
         self._mark = declare("PL_mark_string_buffers", None, POINTER(c_size_t))
         self._release = declare("PL_release_string_buffers_from_mark", None, c_size_t)
         self._predicate = declare("PL_predicate", c_void_p, c_char_p, c_int, c_char_p)
+        self.create_engine = declare("PL_create_engine", c_void_p, c_void_p)
+        self.destroy_engine = declare("PL_destroy_engine", c_bool, c_void_p)
+        self._set_engine = declare("PL_set_engine", c_int, c_void_p, POINTER(c_void_p))
         self._string_type = core.PL_STRING | _REP_UTF8
         self._threads = threading.local()
-        self._start(core.SWI_HOME_DIR)
+        self._start(core._lib._name, core.SWI_HOME_DIR)
 
     def _declare(self, name: str, result: Any, *arguments: Any) -> Any:
         function = getattr(self._library, name)
         function.restype, function.argtypes = result, arguments
         return function
 
-    def _start(self, home: str | None) -> None:
+    def _start(self, library: str, home: str | None) -> None:
         flags = ["relrl", "-q", "--no-signals", "--no-tty", "--no-packs", "-f", "none"]
         if home:
             flags.append(f"--home={home}")
+        self.shared = self._declare("PL_is_initialised", c_bool, c_void_p, c_void_p)(None, None)
+        """Whether the caller had started Prolog before we did."""
+        if not self.shared:
+            installation.check_starts(library, flags)
         # Prolog keeps these pointers.
         self._arguments = (c_char_p * (len(flags) + 1))(*map(os.fsencode, flags), None)
         if not self._declare("PL_initialise", c_bool, c_int, c_void_p)(len(flags), self._arguments):
-            raise _missing("it did not start")
+            raise installation.missing("it did not start")
+        with self._own_engine():
+            self._load()
+
+    def _load(self) -> None:
         self._require(
             f"current_prolog_flag(version, V), V >= {OLDEST_VERSION}", "this one is older"
         )
+        if not self.shared:
+            self._require(_NO_COLLECTOR_THREAD, "it did not start")
         bridge = quote((PROLOG_FOLDER / "bridge.pl").as_posix())
         # Opened as a stream, because load_files/2 takes brackets in a path for wildcards.
         self._require(
@@ -138,14 +120,35 @@ class _Bridge:
             parse = self._predicate(b"term_string", 2, b"system")
             run = self._predicate(b"call", 1, b"system")
             if not all(self._call(None, _QUERY_FLAGS, step, terms) for step in (parse, run)):
-                raise _missing(cause)
+                raise installation.missing(cause)
         finally:
             self._discard_frame(frame)
 
-    def exchange(self, request: bytes) -> bytes:
+    @contextmanager
+    def _own_engine(self) -> Iterator[None]:
         if not hasattr(self._threads, "engine"):
-            self._threads.engine = _ThreadEngine(self._library)
-            self.exchange(f"configure({STACK_BYTES})".encode())
+            self._threads.engine, self._threads.configured = _ThreadEngine(self), False
+        callers = c_void_p()
+        if self._set_engine(self._threads.engine.handle, byref(callers)):
+            raise RelRLError("SWI-Prolog could not give this thread an engine")
+        try:
+            yield
+        finally:
+            self._set_engine(callers, None)
+
+    def prepare_to_fork(self) -> None:
+        if self.shared:
+            with self._own_engine():
+                self._require(_NO_COLLECTOR_THREAD, "it could not stop its threads")
+
+    def exchange(self, request: bytes) -> bytes:
+        with self._own_engine():
+            if not self._threads.configured:
+                self._threads.configured = True
+                self._served(f"configure({STACK_BYTES})".encode())
+            return self._served(request)
+
+    def _served(self, request: bytes) -> bytes:
         mark, size, text = c_size_t(), c_size_t(), c_void_p()
         frame = self._open_frame()
         self._mark(byref(mark))
@@ -206,10 +209,16 @@ def prolog_version() -> str:
     return f"{version // 10000}.{version // 100 % 100}.{version % 100}"
 
 
-# A child must not inherit the engine in the middle of another thread's request.
+def _before_fork() -> None:
+    """A child must not inherit the engine in the middle of another thread's request."""
+    lock.acquire()
+    if _bridge is not None:
+        _bridge.prepare_to_fork()
+
+
 if sys.platform != "win32":
     os.register_at_fork(
-        before=lock.acquire,
+        before=_before_fork,
         after_in_parent=lock.release,
         after_in_child=lock._at_fork_reinit,  # type: ignore[attr-defined]
     )

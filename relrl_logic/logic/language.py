@@ -1,11 +1,15 @@
 """The candidate tests at a node, from the refinement operator in Prolog."""
 
+import re
+import warnings
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from numbers import Real
 from typing import Any
 
+from relrl_logic.errors import RelRLError, RelRLWarning
 from relrl_logic.logic.constants import THRESHOLDS, fillings
 from relrl_logic.logic.packs import solutions
 from relrl_logic.logic.query import HOLE, LOCAL, VARIABLE, Head, Path, Test, subterms
@@ -15,6 +19,7 @@ from relrl_logic.logic.theory import Example, Theory
 _MOST_SAMPLED = 1024
 _MOST_SOLUTIONS = 64
 _MOST_REMEMBERED = 256
+_NUMERAL = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 
 
 @dataclass(frozen=True)
@@ -60,6 +65,7 @@ class Language:
     def __init__(self, theory: Theory) -> None:
         self.theory = theory
         self._remembered: dict[Any, Candidates] = {}
+        self._checked: set[Any] = set()
 
     @cached_property
     def _root(self) -> Test | None:
@@ -112,7 +118,33 @@ class Language:
         tests = [*path.context(test.probe.variables), test.probe]
         holes = [(HOLE, index) for index in range(len(test.kinds))]
         found = solutions(self.theory, path.head, tests, holes, sample, _MOST_SOLUTIONS)
+        if not any(found):
+            self._check_numerals(path, test, sample)
         return [constants for each in found for constants in each]
+
+    def _check_numerals(self, path: Path, test: OpenTest, sample: Sequence[Example]) -> None:
+        """A comparison skips variables that hold no numbers, but `"3"` is surely meant as one."""
+        guards = [x for x in test.probe.literals if isinstance(x, tuple) and x[0] == "number"]
+        compared = [guard[1] for guard in guards if guard[1][0] == VARIABLE]
+        key = (test.test.modes, *(path.types[index] for _, index in compared))
+        if not compared or key in self._checked:
+            return
+        tests = [*path.context(test.probe.variables), Test(())]
+        found = solutions(self.theory, path.head, tests, compared, sample[:8], 1)
+        values = [value for each in found for row in each for value in row]
+        if values and all(isinstance(value, str) and _NUMERAL.fullmatch(value) for value in values):
+            mode = self.theory.bias.modes[test.test.modes[0]]
+            problem = (
+                f"{mode.file}:{mode.line}: rmode({mode.text}) compares numbers, but is given the "
+                f"text {values[0]!r}: in a fact, a number is an int or a float, not a str"
+            )
+            facts = (fact for example in sample for state in example.states for fact in state.facts)
+            if not any(isinstance(part, Real) for fact in facts for part in fact):
+                raise RelRLError(problem)
+            # The mode has real numbers to work on, and these may be the names of objects.
+            warnings.warn(problem, RelRLWarning, stacklevel=2)
+        if values:
+            self._checked.add(key)
 
     def completed(self, path: Path, test: OpenTest, examples: Sequence[Example]) -> list[Test]:
         """An open candidate, with constants from the examples."""

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from relrl_logic.logic import engine
 from relrl_logic.logic.bias import Bias
 from relrl_logic.logic.language import Candidates, Language
 from relrl_logic.logic.query import HOLE, Head, Path, Test
@@ -39,7 +40,8 @@ def check_bias(bias: Bias) -> BiasReport:
         if number not in usable and bias.actions:
             cause = _cause(theory, number)
             problems.append(f"{mode.file}:{mode.line}: rmode({mode.text}) {cause}")
-    return BiasReport(candidates, roots, problems)
+    engine.load_part("lint")
+    return BiasReport(candidates, roots, problems + theory.ask("relrl_lint:table_problems"))
 
 
 def _all(candidates: Candidates) -> list[Test]:

@@ -4,7 +4,7 @@ import itertools
 import os
 import weakref
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -37,19 +37,15 @@ class Program:
 
     @classmethod
     def from_json(cls, data: Any) -> "Program":
-        return cls([Source(s["name"], s["text"], dict(s["includes"])) for s in data])
+        return cls([Source(**source) for source in data])
 
     def to_json(self) -> Any:
         """Names are made relative: a saved file does not tell where its author keeps things."""
         folder = Path(self.sources[0].name).absolute().parent
         short = {s.name: os.path.relpath(Path(s.name).absolute(), folder) for s in self.sources}
         return [
-            {
-                "name": short[source.name],
-                "text": source.text,
-                "includes": {path: short[name] for path, name in source.includes.items()},
-            }
-            for source in self.sources
+            asdict(Source(short[s.name], s.text, {p: short[n] for p, n in s.includes.items()}))
+            for s in self.sources
         ]
 
     def text_of(self, name: str) -> str:
