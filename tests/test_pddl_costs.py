@@ -1,3 +1,4 @@
+import itertools
 import re
 
 import pytest
@@ -98,12 +99,35 @@ def test_rewards_are_paid_as_written(tmp_path, effect, sections, rewards):
     assert steps[-1][2] == ("is_success" in steps[-1][4]) == (":goal" in sections)
 
 
-def test_where_costs_cannot_be_measured_the_goal_still_repays_them(tmp_path):
-    domain = f"""(:predicates (won)) {WAIT}
-        (:action try :effect (and (increase (total-cost) 50) (probabilistic 0.9 (won))))"""
-    world = world_of(tmp_path, domain, f"(:goal (won)) {CHEAPEST}")
-    agent = FittedAgent(Bias.infer(world)).learn(world, 30)
-    assert agent.act(world.reset()[0], world.actions()) == ("try",)
+@pytest.mark.parametrize(
+    ("most_steps", "bonus"), [(100, 2 * 1000), (7, 4 * 2.5), (1, 2 * 1000 * 8)]
+)
+def test_the_goal_pays_what_was_worked_by_hand(tmp_path, monkeypatch, most_steps, bonus):
+    monkeypatch.setattr("relrl_logic.worlds.pddl.finishing.MOST_STEPS", most_steps)
+    # From d the only way is by air. The search comes to d after it has found the roads to c.
+    problem = MAP.replace("(air c d)", "(air d c) (= (toll a d) 9)")
+    domain = TOLL.format(fare=1000) + WAIT
+    world = world_of(tmp_path, domain, f"{problem} (:goal (at c)) {CHEAPEST}")
+    world.reset()
+    assert world.step(("fly", "a", "c"))[1] == bonus - 1000
+
+
+def test_a_long_slippery_road_beats_both_waiting_and_a_dear_flight(tmp_path):
+    domain = f"""(:predicates (at ?p) (road ?a ?b) (won)) {WAIT}
+        (:action fly :effect (and (increase (total-cost) 1000) (won)))
+        (:action drive :parameters (?a ?b) :precondition (and (at ?a) (road ?a ?b))
+          :effect (and (increase (total-cost) 2)
+            (probabilistic 0.5 (and (not (at ?a)) (at ?b) (when (= ?b f) (won))))))"""
+    roads = " ".join(f"(road {a} {b})" for a, b in itertools.pairwise("abcdef"))
+    problem = f"(:objects a b c d e f) (:init (at a) {roads}) (:goal (won)) {CHEAPEST}"
+    world = world_of(tmp_path, domain, problem)
+    world.reset()
+    flying = world.step(("fly",))[1]
+    # The discounted values, back from the last stretch. Waiting is worth 0.
+    driving = (flying + 1000) / 0.99
+    for _ in range(5):
+        driving = (-2 + 0.99 * 0.5 * driving) / (1 - 0.99 * 0.5)
+    assert driving > 0 > flying
 
 
 @pytest.mark.parametrize(

@@ -167,3 +167,11 @@ def test_a_goal_too_large_to_spell_out_is_still_judged(tmp_path, monkeypatch):
     world = world_of(tmp_path, VOCABULARY, "(:goal (exists (?x ?y) (and (q ?x ?y) (p ?y))))")
     world.reset()
     assert [world.step(("set", *pair))[2] for pair in ("ab", "bc")] == [False, True]
+
+
+def test_a_precondition_may_have_thousands_of_parts(tmp_path):
+    parts = "(not (p ?x)) " * 2000 + "(not (q ?x ?x))"
+    action = f"(:action try :parameters (?x) :precondition (and {parts}))"
+    world = world_of(tmp_path, VOCABULARY + action, "(:init (p a) (p b) (q c c))")
+    world.reset()
+    assert [action for action in world.actions() if action[0] == "try"] == [("try", "d")]

@@ -12,6 +12,8 @@ from relrl_logic.worlds.pddl import model
 from relrl_logic.worlds.pddl.facts import Facts, Index, Picker, Row, picker
 from relrl_logic.worlds.pddl.model import Condition, Literal, Parameters
 
+_MOST_NESTED = 8
+
 _Unbound: TypeAlias = dict[str, tuple[str, ...]]
 
 
@@ -54,6 +56,15 @@ class _Possible(NamedTuple):
 
     def apply(self, rows: Iterable[Row]) -> Iterable[Row]:
         return filter(self.passes, rows)
+
+
+class _All(NamedTuple):
+    """Many tests as one step, since each step nests a call."""
+
+    tests: list["_Test"]
+
+    def apply(self, rows: Iterable[Row]) -> Iterable[Row]:
+        return (row for row in rows if all(test.passes(row) for test in self.tests))
 
 
 class _OfType(NamedTuple):
@@ -112,10 +123,11 @@ class _Plan:
         self._pending = [(part, model.terms(part)) for part in model.conjuncts(condition)]
         self.layout = list(layout)
         self._opening = self._ready_tests()
-        self._steps: list[_Test | _OfType | _Join | _Each | _Union] = []
+        self._steps: list[_Test | _All | _OfType | _Join | _Each | _Union] = []
         while self._unbound:
             self._bind_more()
-            self._steps += self._ready_tests()
+            tests = self._ready_tests()
+            self._steps += tests if len(tests) <= _MOST_NESTED else [_All(tests)]
 
     def rows(self, row: Row) -> Iterable[Row]:
         for test in self._opening:

@@ -6,21 +6,14 @@ which makes a large reward at the goal a reason to hurry at any price. So they a
 than is needed, which depends on what finishing can cost.
 """
 
-import heapq
-import itertools
-from collections import defaultdict
 from typing import NamedTuple
 
-from relrl_logic.logic.terms import State
 from relrl_logic.worlds.pddl import amounts, model
+from relrl_logic.worlds.pddl.finishing import Costs, measure
 from relrl_logic.worlds.pddl.goals import Goal
 from relrl_logic.worlds.pddl.model import Number, Problem
 from relrl_logic.worlds.pddl.operators import counted
-from relrl_logic.worlds.pddl.situation import Situation
 
-MOST_TRANSITIONS = 10_000
-
-_MOST_FLUENTS = 500
 _HORIZON = 100
 """What a cost of 1 in every step adds up to, at the agents' default discount."""
 
@@ -41,7 +34,7 @@ def endings_of(problem: Problem, goal: Goal) -> Endings:
         return Endings(problem.metric.at_goal or 1, 0)
     if problem.goal is None or not has_costs(problem):
         return Endings(0, 0)
-    finishing, least_step = _measured(problem, goal) or _estimated(problem, goal)
+    finishing, least_step = measure(problem, goal) or _estimated(problem, goal)
     stake = 2 * finishing or 1
     return Endings(max(stake - _HORIZON * least_step, 0), -stake)
 
@@ -60,54 +53,8 @@ def _gains(schema: model.Schema, problem: Problem) -> list[tuple[Number, Number]
     return gains
 
 
-def _estimated(problem: Problem, goal: Goal) -> tuple[Number, Number]:
+def _estimated(problem: Problem, goal: Goal) -> Costs:
     """As if a plan took the dearest action once for each object and each part of the goal."""
     schemas = problem.domain.schemas.values()
     dearest = max(-sum(least for least, _ in _gains(schema, problem)) for schema in schemas)
-    return dearest * (len(problem.objects) + len(goal.needed) + len(schemas)), 0
-
-
-def _measured(problem: Problem, goal: Goal) -> tuple[Number, Number] | None:
-    """The most that a cheapest plan costs from any reachable state, and the least that a step does.
-
-    None unless the problem is deterministic, and small enough to go through.
-    """
-    if not problem.is_deterministic():
-        return None
-    situation = Situation(problem, goal)
-    states = [situation.fluents()]
-    if len(states[0]) > _MOST_FLUENTS:
-        return None
-    numbers: dict[State, int] = {states[0]: 0}
-    arrivals: dict[int, list[tuple[int, Number]]] = defaultdict(list)
-    goals, budget = [], MOST_TRANSITIONS
-    for number, state in enumerate(states):
-        situation.restore(state)
-        if situation.at_goal():
-            goals.append(number)
-            continue
-        actions = list(itertools.islice(situation.unordered_actions(), budget + 1))
-        if (budget := budget - len(actions)) < 0:
-            return None
-        for action in actions:
-            added, deleted, gain = situation.take(action, float)
-            situation.undo(added, deleted)
-            successor = (state - deleted) | added
-            if numbers.setdefault(successor, len(states)) == len(states):
-                states.append(successor)
-            arrivals[numbers[successor]].append((number, -gain))
-    costs = [cost for edges in arrivals.values() for _, cost in edges]
-    return _farthest(goals, arrivals), min(costs, default=0)
-
-
-def _farthest(goals: list[int], arrivals: dict[int, list[tuple[int, Number]]]) -> Number:
-    """Dijkstra's algorithm, backward from the goal states."""
-    distances: dict[int, Number] = {}
-    frontier: list[tuple[Number, int]] = [(0, goal) for goal in goals]
-    while frontier:
-        distance, state = heapq.heappop(frontier)
-        if state not in distances:
-            distances[state] = distance
-            for source, cost in arrivals[state]:
-                heapq.heappush(frontier, (distance + cost, source))
-    return max(distances.values(), default=0)
+    return Costs(dearest * (len(problem.objects) + len(goal.needed) + len(schemas)), 0)

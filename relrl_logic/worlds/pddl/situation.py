@@ -30,7 +30,7 @@ class Situation:
             key: Operator(schema, facts, problem) for key, schema in problem.domain.schemas.items()
         }
         self._rest_of_goal = [Query(facts, part) for part in goal.rest]
-        self._unmet = sum((atom in facts) != wanted for atom, wanted in goal.needed)
+        self.unmet = sum((atom in facts) != wanted for atom, wanted in goal.needed)
         self._witness: Atom | None = None
         self._likeliest = list(self._operators.values())
 
@@ -49,7 +49,7 @@ class Situation:
         self._apply(outcome.added, set())
 
     def at_goal(self) -> bool:
-        if self._unmet or self._problem.goal is None:
+        if self.unmet or self._problem.goal is None:
             return False
         return all(query.holds() for query in self._rest_of_goal)
 
@@ -109,4 +109,4 @@ class Situation:
         needed = self._needed
         for atoms, true in ((added, True), (deleted, False)):
             for atom in atoms:
-                self._unmet += ((atom, not true) in needed) - ((atom, true) in needed)
+                self.unmet += ((atom, not true) in needed) - ((atom, true) in needed)
