@@ -57,6 +57,18 @@ class Settings:
     max_pairs: int = 12_000
     """Rules are fitted to so many of the best known state-action pairs."""
 
+    # Demonstrations.
+    teacher_lapse: float = 0.003
+    """How likely a teacher is to take an action that it would not accept, against one it would."""
+    nats_per_test: float = 2.0
+    """The description length of a test in the rules that describe the teacher."""
+    teacher_error_weights: tuple[float, ...] = (2, 5, 12)
+    """Those rules are built once for each: the nats that covering an unchosen action costs."""
+    steps_per_taught_pair: float = 2
+    """Rewards count once there are so many steps for each pair of a demonstrated state..."""
+    max_taught_steps: int = 5000
+    """...or so many in all."""
+
     # The objective.
     length_penalty: float = 0.03
     """The share of the remaining regret that each test must remove."""
@@ -70,6 +82,8 @@ class Settings:
     """...up to this share of the random policy's."""
     risk_cost: float = 2.0
     """In tests: what a rule costs extra if, on its own, it is no better than random."""
+    safe_rules: bool = False
+    """Each rule must be right wherever it applies, and not only behind the earlier ones."""
     standard_errors: float = 2.0
     """A longer list must save this much more regret than noise explains."""
 
@@ -102,12 +116,24 @@ class Settings:
     tolerated_loss: float = 0.25
     """A list that loses over this share of what random choices do may give way to a long one."""
 
+    # When to say that a log or a set of demonstrations covers too little.
+    enough_examples: int = 30
+    """Never, if the policy's choice was seen in so many abstract states for each rule."""
+    max_untried: float = 0.12
+    """The share of a log's abstract states that may lack the policy's choice."""
+    max_unseen: float = 0.4
+    """The chance that another demonstration would be in a new abstract state."""
+
     # Trials in a world.
     trial_episodes: int = 50
     trial_steps: int = 2000
     """No further episode begins after so many steps."""
     failures_fed_back: int = 3
     """The shortest failures of each validation that are played again and learned from."""
+
+    def taught(self) -> "Settings":
+        """For costs that come from a teacher, who shows too few states to check an order."""
+        return replace(self, safe_rules=True, risk_cost=50)
 
     def quick(self) -> "Settings":
         """For a fit that only has to guide exploration."""

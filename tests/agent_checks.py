@@ -104,8 +104,8 @@ class AgentChecks:
     def test_an_endless_episode_is_cut_off(self):
         endless = Tampered(self.world(), lambda step: (step[0], 0, False, False, {}))
         agent = self.make().learn(endless, episodes=2, max_steps=15)
-        assert agent.progress.steps == 30
-        assert "no reward" in agent.diagnosis()
+        assert (agent.progress.steps, agent.progress.cut_off) == (30, 2)
+        assert "no reward was seen in 30 steps, with 2 episodes cut off" in agent.diagnosis()
 
     def test_copies_are_independent(self):
         original = self.trained()

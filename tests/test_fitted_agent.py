@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import choice_query, swipl
 
-from relrl_logic import Bias, FittedAgent, evaluate
+from relrl_logic import Bias, FittedAgent, RelRLError, RelRLWarning, TGAgent, evaluate
 from relrl_logic.data.symmetry import Symmetry
 from relrl_logic.worlds import BlocksWorld
 
@@ -109,6 +109,88 @@ def test_tasks_come_smallest_first():
     world = Ladder()
     FittedAgent(Bias.from_text(world.bias)).learn(world, 60)
     assert list(dict.fromkeys(world.asked)) == world.tasks()
+
+
+class GappedLadder(Ladder):
+    def tasks(self):
+        return [2, 3, 4]
+
+    def actions(self):
+        return [] if self.sizes == (2,) else super().actions()
+
+
+def test_a_task_with_no_action_is_named_and_left_out():
+    world = GappedLadder()
+    with pytest.warns(RelRLWarning, match="the task 2 offers no action") as caught:
+        agent = FittedAgent(Bias.from_text(world.bias)).learn(world, 20)
+    assert (len(caught), agent.progress.left_out, agent.progress.episodes) == (1, ["2"], 20)
+    assert (agent.diagnosis(), 4 in world.asked) == (None, True)
+    world.tasks = lambda: [2]
+    with pytest.raises(RelRLError, match="the task 2 offers no action"):
+        agent.learn(world, 1)
+
+
+class DearerLadder(Ladder):
+    def tasks(self):
+        return [2, 3, 4]
+
+    def step(self, action):
+        state, _, solved, truncated, _ = super().step(action)
+        return state, solved / len(self.lit), solved, truncated, {"is_success": solved}
+
+
+def test_the_world_says_when_a_task_is_solved():
+    world = DearerLadder()
+    assert FittedAgent(Bias.from_text(world.bias)).learn(world, 20)._curriculum.reached == 3
+
+
+@pytest.mark.parametrize("agent_class", [FittedAgent, TGAgent])
+def test_the_limit_on_steps_is_the_worlds_own(agent_class):
+    world = zoo.Machines()
+    agent = agent_class(Bias.from_text(world.bias)).learn(world, steps=210)
+    assert (agent.progress.episodes, agent.progress.cut_off) == (2, 1)
+    world.step_limit = lambda: 300
+    assert agent.learn(world, 1).progress.steps == 510
+
+
+class Signal(zoo.Toy):
+    """The lit button pays a little more. The pit, if there is one, costs far more."""
+
+    bias = "state(lit(button)). action(press(button)). action(jump). rmode(lit(+X))."
+
+    def __init__(self, low, high, ends, pit=False):
+        self.low, self.high, self.ends, self.pit = low, high, ends, pit
+
+    def start(self):
+        self.lit = self.pick("ab")
+
+    def facts(self):
+        return [("lit", self.lit)]
+
+    def actions(self):
+        return [("press", "a"), ("press", "b")] + [("jump",)] * self.pit
+
+    def is_best(self, action):
+        return action == ("press", self.lit)
+
+    def apply(self, *action):
+        reward = -1e7 if action == ("jump",) else self.high if self.is_best(action) else self.low
+        self.start()
+        return reward, self.ends
+
+
+@pytest.mark.parametrize("ends", [True, False])
+@pytest.mark.parametrize(
+    ("low", "high", "pit"),
+    [(1e6, 1e6 + 1, False), (-1e12 - 1, -1e12, False), (0, 1e-15, False), (0, 1, True)],
+)
+def test_the_size_of_rewards_does_not_matter(low, high, pit, ends):
+    world = Signal(low, high, ends, pit)
+    agent = FittedAgent(Bias.from_text(world.bias), gamma=0.9).learn(world, steps=50, max_steps=5)
+    assert zoo.share_of_best_choices(agent, world, steps=2) == 1
+    state, _ = world.reset(seed=0)
+    value = agent.explain(state, world.actions()).value
+    assert pit or value == pytest.approx(high * (1 if ends else 10), rel=1e-6, abs=0)
 
 
 def test_a_world_may_have_a_list_called_tasks():

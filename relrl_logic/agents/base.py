@@ -9,12 +9,14 @@ import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
 from relrl_logic import checks, serial
-from relrl_logic.agents.saving import write_agent
+from relrl_logic.agents.migrations import upgraded
+from relrl_logic.agents.saving import VERSION, write_agent
 from relrl_logic.data.records import Record
 from relrl_logic.data.transitions import Transition
 from relrl_logic.errors import RelRLError, RelRLWarning
@@ -36,6 +38,7 @@ from relrl_logic.trees.tree import Tree
 from relrl_logic.worlds.protocol import (
     Episode,
     NoActionAtStart,
+    Step,
     World,
     as_actions,
     check_is_world,
@@ -53,8 +56,6 @@ class EpisodeReport(NamedTuple):
     steps: int
     total_reward: float
     terminated: bool
-    cut_off: bool = False
-    """Whether our step limit ended it, and not the world."""
 
 
 @dataclass
@@ -145,11 +146,11 @@ class Agent(ABC, serial.Stateful):
         self._checked(episode.state, episode.actions)
         self.progress.episodes += 1
         self._begin_episode(random)
-        report = self._play(episode, lambda state, actions: self._explore(state, actions, random))
+        report, last = self._play(episode, partial(self._explore, random=random))
         # The end of the budget is not a limit that anyone should raise.
-        report = report._replace(cut_off=report.cut_off and report.steps == limit)
-        self.progress.cut_off += report.cut_off
+        self.progress.cut_off += last.cut_off and report.steps == limit
         _log.debug("episode %d: %s", self.progress.episodes, report)
+        self._note_ending(report, last)
         self._end_episode(random)
         return report
 
@@ -174,8 +175,8 @@ class Agent(ABC, serial.Stateful):
                 warnings.warn(f"{cause}; training goes on without it", RelRLWarning, stacklevel=4)
         return episode
 
-    def _play(self, episode: Episode, choose: Chooser) -> EpisodeReport:
-        """Plays an episode to its end, and records each step."""
+    def _play(self, episode: Episode, choose: Chooser) -> tuple[EpisodeReport, Step]:
+        """Plays an episode and records each step. Returns the last one too."""
         state, steps, total = self._checked(episode.state, episode.actions), 0, 0.0
         while True:
             step = episode.step(choose(state, episode.actions))
@@ -194,7 +195,7 @@ class Agent(ABC, serial.Stateful):
                 self._record(transition)
             state, steps, total = following, steps + 1, total + step.reward
             if episode.over:
-                return EpisodeReport(steps, total, step.terminated, step.cut_off)
+                return EpisodeReport(steps, total, step.terminated), step
 
     def _checked(self, state: State, actions: Sequence[Atom]) -> StoredState:
         by_predicate(actions, self._declared)
@@ -229,6 +230,9 @@ class Agent(ABC, serial.Stateful):
     @abstractmethod
     def _record(self, step: Transition) -> None:
         """Ctrl-C waits for this, so it must be quick."""
+
+    def _note_ending(self, report: EpisodeReport, last: Step) -> None:
+        """Must be quick."""
 
     @abstractmethod
     def _end_episode(self, random: np.random.Generator) -> None:
@@ -340,7 +344,7 @@ class Agent(ABC, serial.Stateful):
         }
 
     @classmethod
-    def from_json(cls, data: Any, *, trust: bool) -> Self:
+    def from_json(cls, data: Any, *, trust: bool | None) -> Self:
         agent = cls(public.Bias(Program.from_json(data["bias"]), trusted=trust), **data["options"])
         agent.progress = Progress(**data["progress"])
         serial.restore(agent, data["learned"], agent.theory)
@@ -348,12 +352,12 @@ class Agent(ABC, serial.Stateful):
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Copies, and agents sent to other processes, get a Prolog module of their own."""
-        return _rebuilt, (type(self), self.to_json(), self.bias.trusted)
+        return _rebuilt, (type(self), self.to_json(), self.bias.trusted, VERSION)
 
     def __repr__(self) -> str:
         trained = counted(self.progress.episodes, "episode")
         return f"<{type(self).__name__}: {trained}, {self.leaf_count} leaves>"
 
 
-def _rebuilt(cls: type[Agent], data: Any, trust: bool) -> Agent:
-    return cls.from_json(json.loads(json.dumps(data)), trust=trust)
+def _rebuilt(cls: type[Agent], data: Any, trust: bool | None, version: int = 1) -> Agent:
+    return cls.from_json(upgraded(json.loads(json.dumps(data)), version), trust=trust)

@@ -1,12 +1,12 @@
 """What agents that distil a policy share: a curriculum, and how they show themselves."""
 
 from abc import abstractmethod
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from relrl_logic.agents.base import Agent
-from relrl_logic.data.transitions import Transition
+from relrl_logic.agents.base import Agent, EpisodeReport
 from relrl_logic.logic.bias import Bias
 from relrl_logic.policy.decision_list import DecisionList
 from relrl_logic.serial import Kept
@@ -14,7 +14,7 @@ from relrl_logic.training.curriculum import Curriculum
 from relrl_logic.trees.drawing import LeafLabel, value_label
 from relrl_logic.trees.forest import Forest
 from relrl_logic.trees.tree import Tree
-from relrl_logic.worlds.protocol import World, tasks_of
+from relrl_logic.worlds.protocol import Step, World, tasks_of
 
 
 class DistillingAgent(Agent):
@@ -42,11 +42,13 @@ class DistillingAgent(Agent):
         if self._task is not None:
             self._curriculum.skip(self._task)
 
-    def _finish_task(self, last: Transition) -> None:
-        """A task counts as solved if it ends with the best reward seen."""
+    def _note_ending(self, report: EpisodeReport, last: Step) -> None:
+        """Unless the world says, a task counts as solved if it ends with the best reward seen."""
         if self._task is not None:
             best = last.terminated and last.reward == self.progress.highest_reward
-            self._curriculum.record(self._task, best and self.progress.has_signal)
+            info = last.info if isinstance(last.info, Mapping) else {}
+            solved = info.get("is_success", best and self.progress.has_signal)
+            self._curriculum.record(self._task, bool(solved))
 
     def trees(self, values: bool = False) -> tuple[list[Tree], LeafLabel]:
         if values:

@@ -2,6 +2,8 @@
 
 import logging
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -12,14 +14,19 @@ from relrl_logic.agents.distilling import DistillingAgent
 from relrl_logic.data.experience import Experience
 from relrl_logic.data.records import all_checked, checked_choice, checked_record
 from relrl_logic.data.transitions import Transition
+from relrl_logic.errors import RelRLError
 from relrl_logic.evaluation.runs import Run
 from relrl_logic.interrupts import orderly_interrupts, uninterrupted
 from relrl_logic.logic.bias import Bias
+from relrl_logic.logic.program import Program
 from relrl_logic.logic.terms import Atom, State
 from relrl_logic.logic.theory import StoredState
 from relrl_logic.policy import qvalues
+from relrl_logic.policy.decision import Decision
 from relrl_logic.policy.decision_list import DecisionList
 from relrl_logic.policy.explanation import Explanation
+from relrl_logic.policy.kept import KeptRules, bias_for
+from relrl_logic.policy.program import Policy
 from relrl_logic.serial import Kept
 from relrl_logic.settings import Settings
 from relrl_logic.training import coverage, trials
@@ -29,7 +36,7 @@ from relrl_logic.training.loop import is_due, refit
 from relrl_logic.training.trials import Endings, Score
 from relrl_logic.trees.clauses import ProgramText, counted
 from relrl_logic.trees.forest import Forest
-from relrl_logic.worlds.protocol import Episode, World, check_is_world, tasks_of
+from relrl_logic.worlds.protocol import Episode, Step, World, check_is_world, tasks_of
 
 _log = logging.getLogger(__name__)
 
@@ -37,6 +44,11 @@ _log = logging.getLogger(__name__)
 class _Validated(NamedTuple):
     fit: Fit
     score: Score
+
+
+def _kept_action(kept: KeptRules, state: State, actions: Sequence[Atom]) -> Atom | None:
+    decision = kept.decide(state, actions)
+    return decision and decision.action
 
 
 class FittedAgent(DistillingAgent):
@@ -74,11 +86,14 @@ class FittedAgent(DistillingAgent):
     _endings: Kept[Endings]
     _given: Kept[int]
     """How many of the steps came from logs."""
+    _gap: Kept[str | None]
+    """What the logs and demonstrations lack."""
 
     def __init__(
         self,
         bias: Bias,
         *,
+        keep: Policy | None = None,
         seed: int = 0,
         gamma: float = Settings.gamma,
         max_q_leaves: int = Settings.max_q_leaves,
@@ -92,11 +107,19 @@ class FittedAgent(DistillingAgent):
             "beam_width": checks.whole("beam_width", beam_width, 1),
             "max_rule_length": checks.whole("max_rule_length", max_rule_length, 1),
         }
+        if keep is not None and isinstance(bias, Bias):
+            bias = bias_for(keep, bias)
         super().__init__(bias, seed, gamma, **options)
+        self._kept = kept = None if keep is None else KeptRules(keep, self.theory)
         self.settings = Settings(self.gamma, **options)
-        self.experience = Experience(self.language, self.heads, merge=merge_renamings)
+        self.experience = Experience(
+            self.language,
+            self.heads,
+            merge=merge_renamings,
+            imposed=partial(_kept_action, kept) if kept else None,
+        )
         self._behaviour = self._latest = Fit.blank(self.theory)
-        self.score = self.validation = self._best = None
+        self.score = self.validation = self._best = self._gap = None
         self._finished_at, self._given, self._endings = 0, 0, Endings()
         self._larger: World | None = None
 
@@ -126,8 +149,13 @@ class FittedAgent(DistillingAgent):
         finally:
             self._larger = None
         with orderly_interrupts():
-            opened = tasks_of(world)[: self._curriculum.reached + 1]
-            self.score = self._trial(world, opened, max_steps)[0]
+            tasks = tasks_of(world)
+            opened = tasks[: self._curriculum.reached + 1]
+            score = self._trial(world, opened, max_steps)[0]
+            if len(opened) < len(tasks):
+                reach = f"on the first {len(opened)} of {len(tasks)} tasks, as far as training got"
+                score = replace(score, summary=f"{score.summary}, {reach}")
+            self.score = score
         return self
 
     def fit(self, transitions: Iterable[Any]) -> Self:
@@ -136,6 +164,11 @@ class FittedAgent(DistillingAgent):
         with orderly_interrupts():
             with uninterrupted:
                 used = self.experience.add_records(records)
+                if not used:
+                    raise RelRLError(
+                        "no transition ends an episode or leads to a state whose actions the log "
+                        "shows: log whole episodes, or give each its next_actions"
+                    )
                 for record in used:
                     self.progress.count(record)
                 self._given += len(used)
@@ -151,16 +184,17 @@ class FittedAgent(DistillingAgent):
             return self._fitted_offline()
 
     def _fitted_offline(self) -> Self:
-        self._behaviour = fit = refit(self.experience, self._behaviour, self.settings)
-        self._adopt(fit)
-        self._finished_at, self._best = fit.size, None
+        fit = refit(self.experience, self._behaviour, self.settings)
+        gap = coverage.gap(self.experience, fit.policy, self.settings)
+        with uninterrupted:
+            self._adopt(fit)
+            self._behaviour, self._finished_at, self._best, self._gap = fit, fit.size, None, gap
         return self
 
     # The episode loop's hooks.
 
     def _begin_episode(self, random: np.random.Generator) -> None:
         self._explorer = Explorer(self.experience, self._behaviour, self.settings, random)
-        self._return = 0.0
 
     def _explore(
         self, state: StoredState, actions: Sequence[Atom], random: np.random.Generator
@@ -169,13 +203,13 @@ class FittedAgent(DistillingAgent):
 
     def _record(self, step: Transition) -> None:
         self.experience.record(step)
-        self._last_step = step
-        self._return += step.reward
+
+    def _note_ending(self, report: EpisodeReport, last: Step) -> None:
+        super()._note_ending(report, last)
+        if report.terminated:
+            self._endings.add(report.total_reward)
 
     def _end_episode(self, random: np.random.Generator) -> None:
-        self._finish_task(self._last_step)
-        if self._last_step.terminated:
-            self._endings.add(self._return)
         if is_due(self.experience.log.size, self._behaviour.size, self.settings):
             settings = self.settings.quick() if self._larger is None else self.settings
             self._behaviour = refit(self.experience, self._behaviour, settings)
@@ -244,27 +278,47 @@ class FittedAgent(DistillingAgent):
         return self._latest.q
 
     def act(self, state: State, actions: Sequence[Atom]) -> Atom:
-        offered = self._offered(actions)
+        return self.decide(state, actions).action
+
+    def decide(self, state: State, actions: Sequence[Atom]) -> Decision:
+        """What `act` chooses, and the position of its rule in `rule_texts()`."""
+        offered, kept = self._offered(actions), self._kept
+        if kept and (decision := kept.decide(state, offered)):
+            return decision
         with self._viewer.showing(state) as stored:
-            return offered[self.policy.choose(stored, offered)]
+            action, rule = self.policy.decide(stored, offered)
+        return Decision(
+            action, rule + len(kept.rule_texts()) if kept and rule is not None else rule
+        )
+
+    def rule_texts(self) -> list[str]:
+        """The clauses in the order in which they are tried, without the last resort."""
+        return (self._kept.rule_texts() if self._kept else []) + self.policy.rule_texts()
 
     def explain(self, state: State, actions: Sequence[Atom]) -> Explanation:
-        return self.policy.explain(*self._offer(state, actions), self.q)
+        kept = self._kept and self._kept.explain(state, actions)
+        return kept or self.policy.explain(*self._offer(state, actions), self.q)
 
     def to_prolog(self, *, values: bool = True) -> str:
-        paths = self.policy.paths + (qvalues.paths_of(self.q) if values else [])
-        program = ProgramText(self.theory, self._header(), paths)
+        program = ProgramText(self.theory, self._header())
         self.policy.add_to(program)
         if values:
             qvalues.add_q_value(program, self.q)
+        if self._kept:
+            self._kept.add_to(program)
         return str(program)
 
+    # What there is to say about it.
+
+    @property
+    def _tells_actions_apart(self) -> bool:
+        """Kept rules may leave nothing to learn."""
+        return bool(self.policy.rules or (self._kept and self.experience.log.size))
+
     def diagnosis(self) -> str | None:
-        if self.experience.log.size and not self.progress.episodes:
-            gap = coverage.gap(
-                self.experience, self._latest, self.progress.has_signal, self.settings
-            )
-            return gap and gap + self._more_tests()
+        given = self._given + len(self.experience.log.demonstrations)
+        if given and self.score is None and self._finished_at == self.experience.log.size:
+            return self._gap if self._tells_actions_apart else self._unusable()
         if cause := super().diagnosis():
             return cause
         if self.score and self.score.fault:
@@ -272,6 +326,19 @@ class FittedAgent(DistillingAgent):
         if self.validation and self.validation.fault:
             return f"in validation, {self.validation.fault}"
         return None
+
+    def _unusable(self) -> str:
+        """Why a log or a set of demonstrations gave no rule."""
+        if self.experience.log.demonstrations:
+            return (
+                f"the demonstrations cover too little for any rule: give more, {self._more_tests()}"
+            )
+        if self.progress.has_signal:
+            return f"the log covers too little for any rule: log more, {self._more_tests()}"
+        return (
+            f"the log covers too little: the reward is {self.progress.highest_reward:g} in all "
+            f"{counted(self.progress.steps, 'step')}. Log episodes that reach a goal"
+        )
 
     def _sources(self) -> str:
         progress, shown = self.progress, len(self.experience.log.demonstrations)
@@ -285,3 +352,13 @@ class FittedAgent(DistillingAgent):
             own = counted(progress.steps - self._given, "step")
             parts.append(f"in {counted(progress.episodes, 'episode')} ({own})")
         return ", and ".join(parts)
+
+    # Saving.
+
+    def to_json(self) -> Any:
+        return super().to_json() | {"keep": self._kept and self._kept.policy.program.to_json()}
+
+    @classmethod
+    def from_json(cls, data: Any, *, trust: bool | None) -> Self:
+        keep = data["keep"] and Policy(Program.from_json(data["keep"]), trusted=trust)
+        return super().from_json(data | {"options": data["options"] | {"keep": keep}}, trust=trust)

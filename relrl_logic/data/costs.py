@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from relrl_logic.arrays import Floats, Ints
+from relrl_logic.arrays import Bools, Floats, Ints
 from relrl_logic.data.graph import StateGraph
+from relrl_logic.settings import Settings
 
 
 class Costs(NamedTuple):
@@ -20,6 +21,8 @@ class Costs(NamedTuple):
     """The regret that stays however the untried actions turn out."""
     noise: float = 0.0
     """The standard error that chance outcomes leave in a typical value."""
+    taught: bool = False
+    """Whether they come from a teacher alone."""
 
     @classmethod
     def zero(cls, graph: StateGraph) -> "Costs":
@@ -37,14 +40,20 @@ class Costs(NamedTuple):
         return self._replace(regret=regret, variance=variance)
 
 
-def with_demonstrations(costs: Costs, graph: StateGraph) -> Costs:
-    """Where a teacher has chosen, any other action has regret, until rewards have judged it."""
-    chosen, starts, state_of = np.array(graph.demonstrated), graph.starts(), graph.state_of()
-    shown = np.add.reduceat(chosen, starts)[state_of]
+def with_demonstrations(
+    costs: Costs, graph: StateGraph, accepted: Bools, settings: Settings
+) -> Costs:
+    """An action that a teacher would not have accepted has regret, until rewards have judged it.
+
+    Values from a few steps would only spoil what the teacher shows, so at first they do not count.
+    """
+    shown = np.add.reduceat(graph.demonstrated, graph.starts())[graph.state_of()] > 0
     known = costs.regret[costs.regret > 0]
-    taught = (shown > 0) & ((np.array(graph.tries) == 0) | (len(known) == 0))
-    regret = (chosen == 0) * (known.mean() if len(known) else 1.0)
+    needed = min(settings.steps_per_taught_pair * shown.sum(), settings.max_taught_steps)
+    if not len(known) or sum(graph.tries) < needed:
+        return Costs.zero(graph)._replace(regret=(shown & ~accepted).astype(float), taught=True)
+    untried = shown & (np.array(graph.tries) == 0)
     return costs._replace(
-        regret=np.where(taught, regret, costs.regret),
-        variance=np.where(taught, 0, costs.variance),
+        regret=np.where(untried, ~accepted * known.mean(), costs.regret),
+        variance=np.where(untried, 0, costs.variance),
     )

@@ -3,11 +3,11 @@
 import reprlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from numbers import Real
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from relrl_logic import checks
 from relrl_logic.errors import RelRLError
 from relrl_logic.logic.bias import Bias
 from relrl_logic.logic.terms import Atom, State, as_state, atom_text, indicator, predicate_of, show
@@ -84,12 +84,11 @@ def checked_record(given: Any, bias: Bias | None) -> Record:
         )
     state, action, reward, following, ended, actions, onward = Record(*given)
     state, actions, action = checked_choice((state, actions, action), bias)
-    if not (isinstance(reward, Real | np.bool_) and abs(reward) < 1e300):
-        raise RelRLError(f"a reward must be a finite number, not {reprlib.repr(reward)}")
+    reward = checks.quantity("a reward", reward)
     if not isinstance(ended, bool | np.bool_):
         raise RelRLError(f"terminated must be True or False, not {reprlib.repr(ended)}")
     onward = None if onward is None else _offer(onward, bias)
-    return Record(state, action, float(reward), _state(following), bool(ended), actions, onward)
+    return Record(state, action, reward, _state(following), bool(ended), actions, onward)
 
 
 def _state(given: object) -> State:

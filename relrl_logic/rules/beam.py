@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from relrl_logic.arrays import Bools, Floats, Ints
 from relrl_logic.logic.query import Path, Test
@@ -164,6 +163,8 @@ class BeamSearch:
         baseline, prize = self._target.baseline[own], self._prize[own]
         result = np.zeros((3, covers.shape[1]))
         if len(own) < size:
+            from scipy import sparse
+
             summing = sparse.csr_array(
                 (
                     np.concatenate([np.ones(size), regrets, goods]),

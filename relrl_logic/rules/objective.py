@@ -75,6 +75,8 @@ class Objective:
             return False
         without, within = self.outcome(shorter), self.outcome(longer)
         saved = without.regret - within.regret
+        if self._settings.safe_rules and saved.sum() == 0:
+            return True
         noise = np.sqrt(np.minimum(without.variance + within.variance, saved**2).sum())
         extra = self.cost(longer) - self.cost(shorter)
         return bool(saved.sum() > self._settings.standard_errors * noise * min(extra, 1))

@@ -45,7 +45,6 @@ class _Search:
         for rival in rivals:
             shorter, longer = sorted((best, rival), key=objective.cost)
             best = longer if objective.prefers(longer, shorter) else shorter
-        best = self._tidied(best)
         for position, rule in enumerate(best):
             chooses = objective.cover(rule).applies & ~objective.outcome(best[:position]).applies
             yield Rule(self._merged(rule), int(chooses.sum()))
@@ -65,7 +64,9 @@ class _Search:
         penalty = (length_penalty or settings.length_penalty) * current
         merit = objective.regret(without) - current - penalty * objective.cost(incumbent)
         decided = objective.outcome(before).applies
-        baseline = np.where(decided, np.nan, objective.outcome(after).regret)
+        baseline = np.where(
+            decided, 0 if settings.safe_rules else np.nan, objective.outcome(after).regret
+        )
         target = Target(baseline, error_weight, penalty)
         searches = [
             BeamSearch(actions, target, settings, self._budget)
@@ -135,13 +136,6 @@ class _Search:
         prefers = self._objective.prefers
         while options := [each for each in _simplifications(rules) if not prefers(rules, each)]:
             rules = min(options, key=self._objective.loss)
-        return rules
-
-    def _tidied(self, rules: list[Path]) -> list[Path]:
-        """Drops the tests that only lower a rule's risk: they change no choice for the better."""
-        for simpler in _simplifications(rules):
-            if self._objective.regret(simpler) <= self._objective.regret(rules) * (1 + 1e-9):
-                return self._tidied(simpler)
         return rules
 
     def _merged(self, rule: Path) -> Path:

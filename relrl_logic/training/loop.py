@@ -22,6 +22,7 @@ from relrl_logic.logic.query import Path
 from relrl_logic.policy.decision_list import DecisionList
 from relrl_logic.rules.examples import examples_of
 from relrl_logic.rules.selection import choose_rules
+from relrl_logic.rules.teacher import accepted_pairs
 from relrl_logic.settings import Settings
 from relrl_logic.training import policy_check
 from relrl_logic.training.fit import Fit
@@ -58,13 +59,16 @@ def label(experience: Experience, previous: Fit, settings: Settings) -> tuple[Fi
             s.first_pair + int(values.q[s.first_pair : s.pairs.stop].argmax()) for s in graph.states
         ]
         costs = regrets(graph, values, settings)
-    return fit, with_demonstrations(costs, graph)
+    if any(graph.demonstrated):
+        costs = with_demonstrations(costs, graph, accepted_pairs(experience, settings), settings)
+    return fit, costs
 
 
 def choose_policy(
     experience: Experience, costs: Costs, start: Sequence[Path], settings: Settings
 ) -> DecisionList:
     """The list of least loss, checked on the state graph."""
+    settings = settings.taught() if costs.taught else settings
     policy = _induced(experience, costs, start, settings)
     policy = _without_loops(experience, costs, policy, settings)
     if costs.sure.any():

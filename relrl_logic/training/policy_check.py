@@ -1,8 +1,6 @@
 """Runs a policy on the state graph: where it loops, and what it loses."""
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse import csgraph
 
 from relrl_logic.arrays import Bools, Floats, Ints
 from relrl_logic.data.experience import Experience
@@ -29,6 +27,8 @@ def choices(experience: Experience, policy: DecisionList) -> Ints:
 
 def loss_of(dynamics: Dynamics, chosen: Ints | None, regret: Floats) -> float:
     """The discounted regret of these choices, or of random ones, from the average state met."""
+    from scipy import sparse
+
     size, state_of, tried = len(dynamics.starts), dynamics.state_of, dynamics.tried
     if chosen is None:
         share = 1 / np.bincount(state_of)[state_of]
@@ -46,6 +46,8 @@ def loss_of(dynamics: Dynamics, chosen: Ints | None, regret: Floats) -> float:
 
 def looping_pairs(experience: Experience, policy: DecisionList) -> Ints:
     """The pairs that the policy may choose, and that have always led back to themselves."""
+    from scipy.sparse import csgraph, csr_array
+
     graph = experience.graph
     starts, state_of, successor = graph.starts(), graph.state_of(), graph.successors()
     rank, chosen = _ranked(experience, policy)
@@ -53,7 +55,7 @@ def looping_pairs(experience: Experience, policy: DecisionList) -> Ints:
     chosen &= (rank < len(policy.rules)) | (np.arange(len(rank)) == starts[state_of])
     pairs = np.flatnonzero(chosen & (successor != END))
     sources, targets, size = state_of[pairs], successor[pairs], len(starts)
-    moves = sparse.csr_array((np.ones(len(pairs)), (sources, targets)), (size, size))
+    moves = csr_array((np.ones(len(pairs)), (sources, targets)), (size, size))
     _, component = csgraph.connected_components(moves, connection="strong")
     looping: Ints = pairs[component[sources] == component[targets]]
     return looping

@@ -1,7 +1,6 @@
 """The empirical model: the tried pairs of a state graph as arrays, and value iteration on them."""
 
 import numpy as np
-from scipy import sparse
 
 from relrl_logic.arrays import Floats
 from relrl_logic.data.graph import END, StateGraph
@@ -12,6 +11,8 @@ class Dynamics:
     """Its values are relative to `baseline`, so that an offset in the rewards drowns nothing."""
 
     def __init__(self, graph: StateGraph, settings: Settings) -> None:
+        from scipy import sparse  # Slow to import, and an agent that only acts has no need of it.
+
         self.gamma, self._sweeps = settings.gamma, settings.max_sweeps
         self.starts, self.state_of = graph.starts(), graph.state_of()
         edges = graph.edges()

@@ -162,7 +162,6 @@ class LookaheadAgent(DistillingAgent, Stateful):
         with uninterrupted:
             self._action_sets = {}
             self.trust.add(errors)
-            self._finish_task(steps[-1])
             for step in steps:
                 self._no_ops.observe(step)
         self._network.learn(forecasts, steps, random)

@@ -20,8 +20,9 @@ def upgraded(agent: Any) -> Any:
         "_best": None,
         "_endings": {},
         "_given": 0,
+        "_gap": None,
     }
-    return agent | {"learned": {"content": content}}
+    return agent | {"keep": None, "learned": {"content": content}}
 
 
 def fit(data: Any) -> Any:
