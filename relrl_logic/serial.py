@@ -20,8 +20,9 @@ from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, is_dataclass
 from functools import cache
+from types import GenericAlias
 from typing import Annotated, Any, TypeVar, cast, get_args, get_origin, get_type_hints
 
 import numpy as np
@@ -87,7 +88,7 @@ class StoredAs:
         form = (
             self.form[get_args(source)] if getattr(self.form, "__parameters__", ()) else self.form
         )
-        inner = handler.generate_schema(form)
+        inner = handler.generate_schema(_prepared(form))
         written = core_schema.plain_serializer_function_ser_schema(self.write, return_schema=inner)
         return core_schema.no_info_after_validator_function(self.read, inner, serialization=written)
 
@@ -215,7 +216,20 @@ def _as_json(value: Any) -> Any:
 def _adapter(form: Any) -> Any:
     from pydantic import TypeAdapter  # Here, since only saving and loading should wait for it.
 
-    return TypeAdapter(form)
+    return TypeAdapter(_prepared(form))
+
+
+def _prepared(form: Any) -> Any:
+    """Registers the named tuples within a type: older pydantic ignores their fields' forms."""
+    inner = get_args(form)
+    if isinstance(form, type) and not hasattr(form, "__get_pydantic_core_schema__"):
+        if is_dataclass(form) or hasattr(form, "_fields"):
+            inner = tuple(get_type_hints(form, include_extras=True).values())
+        if hasattr(form, "_make"):
+            stored_as(form, GenericAlias(tuple, inner), tuple, form._make)
+    for each in inner:
+        _prepared(each)
+    return form
 
 
 @cache

@@ -9,9 +9,8 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any
 
-from relrl_logic.logic.terms import Predicate, Term, from_json, list_text, quote, to_text
+from relrl_logic.logic.terms import Predicate, Term, list_text, quote, to_text
 
 VARIABLE, LOCAL, HOLE, AT = "$v", "$l", "$c", "$at"
 
@@ -110,13 +109,6 @@ class Test:
             return self
         literals = tuple((AT, offset, literal) for literal in self.literals)
         return replace(self, literals=literals, cost=self.cost + 0.01 * abs(offset))
-
-    def to_json(self) -> Any:
-        return [self.literals, self.binds, self.modes, self.cost]
-
-    @classmethod
-    def from_json(cls, data: Any) -> "Test":
-        return cls(*from_json(data))
 
 
 def joined(tests: Sequence[Test]) -> Test:

@@ -1,6 +1,5 @@
 """Examples that are kept, with the outcomes of tests on them, which never change."""
 
-from abc import ABC, abstractmethod
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, NamedTuple
@@ -75,16 +74,16 @@ class Group(NamedTuple):
     tests: tuple[Test, ...]
 
 
-class OutcomeCache(ABC):
+class OutcomeCache:
     """Runs tests on numbered rows. Callers pass only rows that satisfy the path they pass."""
+
+    _example: Callable[[int], Example]
+    """That of a row. A subclass provides it."""
 
     def __init__(self, theory: Theory) -> None:
         self._theory = theory
         self._blocks: OrderedDict[Hashable, _Block] = OrderedDict()
         self._bytes = 0
-
-    @abstractmethod
-    def _example(self, row: int) -> Example: ...
 
     def _views(self, group: Group, rows: Ints) -> Ints:
         """Small numbers, equal for rows that the group cannot tell apart. Each is run once."""
@@ -160,14 +159,12 @@ class Table(OutcomeCache):
         self.language = language
         self.head = head
         self.examples: list[Example] = []
+        self._example = self.examples.__getitem__
         self._plans: dict[Any, list[Group]] = {}
         self._completed: dict[Any, list[Test]] = {}
 
     def __len__(self) -> int:
         return len(self.examples)
-
-    def _example(self, row: int) -> Example:
-        return self.examples[row]
 
     def add(self, example: Example) -> int:
         self.examples.append(example)

@@ -51,12 +51,9 @@ class Outcomes(OutcomeCache):
 
     def catch_up(self) -> Arrays:
         """Takes in the rows that the store has gained."""
-        self._examples = cache(self.store.example)
+        self._example = cache(self.store.example)
         self.data = self.store.arrays()
         return self.data
-
-    def _example(self, row: int) -> Example:
-        return self._examples(row)
 
     def _views(self, group: Group, rows: Ints) -> Ints:
         return self._view_numbers([*group.context, *group.tests[:1]])[rows]
