@@ -78,6 +78,11 @@ item(Term, _, Place, _, _) -->
 item((?- Goal), Names, Place, Module, Sources) -->
     !,
     item((:- Goal), Names, Place, Module, Sources).
+item((:- Goal), Names, Place, Module, Sources) -->
+    { ground(Goal), Goal = (First, Second) },
+    !,
+    item((:- First), Names, Place, Module, Sources),
+    item((:- Second), Names, Place, Module, Sources).
 item((:- Goal), _, Place, Module, Sources) -->
     { nonvar(Goal), inclusion(Goal, Paths) },
     !,

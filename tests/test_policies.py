@@ -80,7 +80,7 @@ def test_an_exported_agent_comes_back_the_same(kind):
 @given(*map(st.sampled_from, (UNARY, BINARY, RULES)), st.integers(0, 99))
 def test_so_does_one_with_any_names_and_rules(mark, edge, rules, seed):
     choose, program = one_rule(declared(mark, edge, "pick", rules))
-    policy = Policy.from_text(program)
+    policy = Policy.from_text(program, trusted="atom_concat" in rules)
     for facts, actions in situations(mark, edge, "pick", seed):
         assert policy.act(facts, actions) == actions[choose(frozenset(facts), actions)]
 

@@ -110,6 +110,8 @@ open_store(Module, Name/Arity, Store) :-
         assertz(Module:(Own :- Stored))
     ;   Store = Name
     ),
+    functor(Any, Store, Arity),
+    assertz(Module:('$drop'(_) :- system:retractall(Module:Any), fail)),
     add_note(Module, store, Store/Arity-Name).
 
 %!  apply_changes(+Module, +Changes:list) is det.

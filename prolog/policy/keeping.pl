@@ -44,8 +44,7 @@ kept_parts(Policy, Rules, Directives, Reached) :-
 
 setup_goal(Policy, Goal, Place) :-
     note(Policy, directive, Goal-Place),
-    \+ is_script(Policy, Goal),
-    \+ subsumes_term((style_check(_), style_check(_)), Goal).
+    \+ is_script(Policy, Goal).
 
 is_state(Policy, Indicator) :-
     once(( note(Policy, dynamic, Indicator) ; note(Policy, unknown, Indicator-_) )),
@@ -188,7 +187,8 @@ must_be_qualifiable(Policy, Theory, Name/Arity) :-
 
 helper_item(Policy, Theory, Reached, _, item((:- use_module(File, Imports)), [], none)) :-
     note(Policy, preamble, Directive),
-    Directive =.. [use_module, File|_],
+    Directive =.. [use_module, File|Listed],
+    Listed \== [[]],
     absolute_file_name(File, Path, [file_type(prolog), access(read)]),
     source_file_property(Path, module(Library)),
     findall(Name/Arity,

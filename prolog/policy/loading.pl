@@ -34,7 +34,7 @@ install_policy(Module, Trusted, Traced, Written, Summary) :-
     note_items(Module, Items),
     noted_predicates(Module, Indicators),
     maplist(must_be_supported(Module), Indicators),
-    forall(member(Indicator, Indicators), dynamic(Module:Indicator)),
+    forall(member(Indicator, ['$drop'/1|Indicators]), dynamic(Module:Indicator)),
     note_rules(Module),
     findall(Clause, note(Module, step, step(_, item(Clause, _, _))), Steps),
     reached(Module, Steps, Reached),
