@@ -46,6 +46,12 @@ def test_the_default_agent_takes_the_cheapest_way_to_the_goal(
     assert (info["is_success"], sum(costs)) == (True, cheapest)
 
 
+def test_a_cost_may_be_a_difference_of_functions(tmp_path):
+    world = toll(tmp_path, "(- (toll b ?b) (toll ?a b))")
+    world.reset()
+    assert world.step(("fly", "a", "c"))[4] == {"is_success": True, "cost": 0.5}
+
+
 def test_the_functions_that_costs_depend_on_are_facts(tmp_path):
     world = toll(tmp_path)
     numeric = {atom for atom in world.reset()[0] if not isinstance(atom[-1], str)}

@@ -24,9 +24,11 @@ class Endings(NamedTuple):
 
 
 def has_costs(problem: Problem) -> bool:
-    """Whether the metric counts something that actions do, and no action can improve it."""
+    """Whether the metric minimises what actions do, or counts only what they lose."""
+    weights = problem.metric.weights.values()
     gains = [gain for schema in problem.domain.schemas.values() for gain in _gains(schema, problem)]
-    return bool(problem.metric.weights) and all(greatest <= 0 for _, greatest in gains)
+    minimised = all(weight < 0 for weight in weights)
+    return bool(weights) and (minimised or all(greatest <= 0 for _, greatest in gains))
 
 
 def endings_of(problem: Problem, goal: Goal) -> Endings:
@@ -35,7 +37,7 @@ def endings_of(problem: Problem, goal: Goal) -> Endings:
     if problem.goal is None or not has_costs(problem):
         return Endings(0, 0)
     finishing, least_step = measure(problem, goal) or _estimated(problem, goal)
-    stake = 2 * finishing or 1
+    stake = 2 * max(finishing, -finishing) or 1
     return Endings(max(stake - _HORIZON * least_step, 0), -stake)
 
 

@@ -145,20 +145,12 @@ class PDDLWorld(RelationalEnv):
         self._now().situation.undo(added, deleted)
         return added, deleted
 
-    def successor(self, action: Atom) -> State:
-        """The state that `step` would return, in a deterministic domain. Not for learners."""
-        added, deleted = self.changes(action)
-        return (self._now().state() - deleted) | added
-
     def render(self) -> str:
         """The facts, then the goal, the types and the costs, one atom a line."""
         task = self._now()
         context = frozenset(task.naming.context(task.problem, task.goal))
         atoms = sorted(task.state() - context) + sorted(context, key=atom_text)
         return "\n".join(map(pddl_text, atoms))
-
-    def _state(self) -> State:
-        return self._now().state()
 
     def _now(self) -> _Task:
         if self._task is None:
