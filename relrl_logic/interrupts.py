@@ -66,12 +66,13 @@ def orderly_interrupts() -> Iterator[None]:
 
 @dataclass
 class Stop:
-    signal_number: int = signal.SIGINT
+    requested: int | None = None
+    """SIGTERM or SIGHUP, once one has come."""
 
     @property
     def status(self) -> int:
         """What a shell reports for a process that the signal ended."""
-        return 128 + self.signal_number
+        return 128 + (self.requested or signal.SIGINT)
 
 
 @contextmanager
@@ -81,8 +82,8 @@ def stop_requests() -> Iterator[Stop]:
 
     def on_request(number: int, frame: FrameType | None) -> None:
         # A closing terminal sends SIGHUP more than once, which must not cut the saving short.
-        if stop.signal_number == signal.SIGINT:
-            stop.signal_number = number
+        if stop.requested is None:
+            stop.requested = number
             _on_interrupt(number, frame)
 
     known = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]

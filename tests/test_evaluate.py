@@ -200,6 +200,12 @@ def test_the_report_shows_rules_and_the_loop():
     ]
 
 
+def test_an_endless_task_is_traced_only_where_it_is_stuck():
+    stuck, busy = Chain([1, 1]), Chain([*range(1, 9), 0])
+    assert "It loops" in report(FIRST, stuck, evaluate(FIRST, stuck, 1, max_steps=10))
+    assert report(FIRST, busy, evaluate(FIRST, busy, 1, max_steps=10)) == ""
+
+
 def test_a_runs_seed_starts_it_again_and_every_step_is_recorded():
     world, steps = BlocksWorld(5, "unstack"), []
     result = evaluate(Scripted(to_floor), world, 4, record=steps.append)

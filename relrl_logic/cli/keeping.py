@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from relrl_logic.cli.output import inform
+from relrl_logic.cli.output import complain, inform
 from relrl_logic.errors import RelRLError
 from relrl_logic.files import read_text, write_atomically
 
@@ -68,9 +68,14 @@ class Keeper:
         began = time.monotonic()
         if began - self._saved_at >= self._interval:
             is_first = self._draft is None
-            path = self._save_draft(agent)
-            if is_first:
-                inform(f"Keeping a checkpoint in {path}")
+            try:
+                path = self._save_draft(agent)
+            except RelRLError as error:
+                # The disk may have room again by the end.
+                complain(f"no checkpoint: {error}", "warning")
+            else:
+                if is_first:
+                    inform(f"Keeping a checkpoint in {path}")
             self._saved_at = time.monotonic()
             usual = min(2 * self._interval, _USUAL_SECONDS)
             self._interval = max(usual, _WORK_PER_SAVE * (self._saved_at - began))

@@ -21,7 +21,14 @@ def worst_run(result: Evaluation) -> Run | None:
         return next(iter(result.failures), None)
     if len(set(result.samples["mean_return"])) == 1 and result.outcomes.keys() == {"ended"}:
         return None
-    return min(result.runs, key=lambda run: (run.total_reward, len(run.decisions)))
+    run = min(result.runs, key=lambda run: (run.total_reward, len(run.decisions)))
+    # In a task without end, to be cut off is no news unless the policy was stuck.
+    return run if _is_stuck(run) or not result.continuing else None
+
+
+def _is_stuck(run: Run) -> bool:
+    """Whether most of it repeats a lap. Under chance, a state may recur only by the way."""
+    return run.loop_start is not None and 2 * len(run.decisions) <= run.steps
 
 
 def report(agent: Any, world: World, result: Evaluation, *, method: str = "act") -> str:

@@ -108,12 +108,13 @@ def command(
     with stop_requests() as stop:
         try:
             _learn(learner, transitions, choices, environment, plan, keeper)
-        except KeyboardInterrupt:
-            with uninterrupted:
-                saved = keeper.finish(learner)
-            complain(f"interrupted. Saved to {saved}; carry on with --resume", "warning")
-            raise typer.Exit(stop.status) from None
-        except Exception:
+        except (KeyboardInterrupt, Exception) as error:
+            # When a terminal closes, the progress bar fails while the interrupt passes through it.
+            if isinstance(error, KeyboardInterrupt) or stop.requested:
+                with uninterrupted:
+                    saved = keeper.finish(learner)
+                complain(f"interrupted. Saved to {saved}; carry on with --resume", "warning")
+                raise typer.Exit(stop.status) from None
             if learner.progress.steps > before:
                 complain(f"training stopped early. Saved to {keeper.rescue(learner)}", "warning")
             raise
