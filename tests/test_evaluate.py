@@ -137,6 +137,12 @@ def test_working_out_a_loop_equals_playing_it(data, size, max_steps, limit):
     assert slow.played == slow.mean_steps == sum(slow.firings.values())
 
 
+def test_a_loop_at_the_goal_is_a_success():
+    world = Chain([1, 1], info=lambda square: {"is_success": square == 1})
+    quick, slow = (evaluate(ByParity(memoryless), world, 1) for memoryless in (True, False))
+    assert (quick, quick.outcomes) == (slow, {"success": 1})
+
+
 def test_a_loop_does_not_use_up_a_huge_limit():
     [run] = evaluate(ByParity(), Chain([1, 2, 3, 1], [5, 1, 0, 0]), 1, max_steps=10**12 + 1).runs
     assert (run.outcome, run.played, run.loop_start) == ("loop", 4, 1)

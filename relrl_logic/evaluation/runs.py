@@ -91,11 +91,9 @@ class Player:
             rewards[step.reward] += count
 
         success = self._verdict(taken[last] if taken else None, info, terminated)
-        outcome = _outcome(success, terminated, loop is not None)
-        lap = loop if outcome == "loop" else None
         return Run(
             seed=seed,
-            outcome=outcome,
+            outcome=_outcome(success, terminated, loop is not None),
             steps=steps,
             total_reward=float(sum(Fraction(reward) * count for reward, count in rewards.items())),
             success=success,
@@ -103,8 +101,8 @@ class Player:
             cut_off=not (terminated or truncated or steps == own),
             optimal_steps=optimal,
             task=task,
-            loop_start=lap.start if lap else None,
-            decisions=tuple(step.decision for step in taken[: lap.stop if lap else None]),
+            loop_start=loop.start if loop else None,
+            decisions=tuple(step.decision for step in taken[: loop.stop if loop else None]),
             firings=dict(firings),
             played=len(taken),
         )
