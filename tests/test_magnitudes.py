@@ -122,3 +122,9 @@ def test_numbers_out_of_range_are_refused_by_name(value, blocks_bias):
 def test_numpy_numbers_and_long_seeds_are_options(blocks_bias):
     agent = LookaheadAgent(blocks_bias, seed=2**128, depth=np.int8(3), gamma=np.float32(0.5))
     assert repr([agent.options[name] for name in ("depth", "gamma")]) == "[3, 0.5]"
+
+
+def test_the_papers_lookahead_outgrows_an_offset():
+    agent = LookaheadAgent(Bias.from_text(BIAS), preset="paper")
+    agent.learn(lamps(1e6, 1e6 + 1, "for ever"), steps=500, max_steps=20)
+    assert [agent.act({("lamp", action[1])}, PRESSES) for action in PRESSES] == PRESSES

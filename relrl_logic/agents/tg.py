@@ -15,9 +15,8 @@ from relrl_logic.policy.explanation import Explanation
 from relrl_logic.trees.clauses import ProgramText
 from relrl_logic.trees.drawing import LeafLabel, value_label
 from relrl_logic.trees.tg import OnlineForest, TGLimits
-from relrl_logic.trees.tree import EXACT_DIGITS, Tree, tidy
-
-_CLOSE = 0.1
+from relrl_logic.trees.tree import Tree
+from relrl_logic.values.offsets import Restarts
 
 
 class TGAgent(Agent):
@@ -32,8 +31,7 @@ class TGAgent(Agent):
 
     kind = "tg"
     q: serial.Kept[OnlineForest]
-    _top_rewards: serial.Kept[list[float]]
-    """The two largest rewards seen, by magnitude."""
+    _restarts: serial.Kept[Restarts]
 
     def __init__(
         self,
@@ -62,7 +60,7 @@ class TGAgent(Agent):
             memory=limits.memory,
         )
         self.q = OnlineForest.start(self.language, self.heads, limits)
-        self._top_rewards = []
+        self._restarts = Restarts()
         self._episode: list[Transition] = []
         self._best: list[float] = []
 
@@ -89,25 +87,7 @@ class TGAgent(Agent):
         steps = steps[::-1]
         self.q.learn([(s.state,) for s in steps], [s.action for s in steps], targets[::-1])
         self._episode = []
-        self._outgrow_offset(steps)
-
-    def _outgrow_offset(self, steps: Sequence[Transition]) -> None:
-        """Where the largest rewards are close, Q's climb towards them would drown their gap.
-
-        So the leaves' sums start afresh each time that the steps have doubled. If no episode
-        terminates, Q also jumps to where its mean TD error is 0.
-        """
-        rewards = {*self._top_rewards, *(tidy(step.reward, EXACT_DIGITS) for step in steps)}
-        top = self._top_rewards = sorted(rewards, key=lambda reward: (abs(reward), reward))[-2:]
-        now = self.progress.steps
-        doubled = now.bit_length() > (now - len(steps)).bit_length()
-        if doubled and 0 < abs(top[-1] - top[0]) < _CLOSE * abs(top[-1]):
-            shift = 0.0
-            if not self.progress.terminations and self.gamma < 1:
-                taken = self.q.values([(s.state,) for s in steps], [s.action for s in steps])
-                best = [self.q.scores(s.next_state, s.next_actions).max() for s in steps]
-                errors = [s.reward for s in steps] + self.gamma * np.array(best) - taken
-                shift = float(errors.mean()) / (1 - self.gamma)
+        if (shift := self._restarts.after(steps[::-1], self.q, self.gamma)) is not None:
             self.q.restart(shift)
 
     def act(self, state: State, actions: Sequence[Atom]) -> Atom:

@@ -30,7 +30,9 @@ from relrl_logic.policy.explanation import Explanation
 from relrl_logic.serial import Kept, Stateful
 from relrl_logic.trees.clauses import ProgramText
 from relrl_logic.trees.forest import Forest, by_predicate
+from relrl_logic.trees.tg import OnlineForest
 from relrl_logic.trees.tree import Node
+from relrl_logic.values.offsets import Restarts
 
 _FIRST_PROBING, _LAST_PROBING = 0.5, 0.05
 _PROBING_STEPS = {True: 300, False: 3000}
@@ -59,6 +61,7 @@ class LookaheadAgent(DistillingAgent, Stateful):
     _values: Kept[ValueLearner]
     _network: Kept[Network]
     _no_ops: Kept[NoOpPruning]
+    _restarts: Kept[Restarts]
 
     def __init__(
         self,
@@ -87,7 +90,7 @@ class LookaheadAgent(DistillingAgent, Stateful):
             dependencies=settings.dependencies,
             language=self.language,
         )
-        self.trust = Trust()
+        self.trust, self._restarts = Trust(), Restarts()
         self._network = self.model.network
         self._no_ops = NoOpPruning(self._network, self.gamma)
         hooks = AgentHooks(
@@ -159,6 +162,12 @@ class LookaheadAgent(DistillingAgent, Stateful):
         sampler = ModelSampler(self._network, self._values.guide.triple, random)
         errors = errors_of(sampler, forecasts, steps, self.progress.reward_scale)
         self._values.end_episode(steps, random)
+        direct, triple = self._values.guide
+        if isinstance(direct, OnlineForest) and isinstance(triple, OnlineForest):
+            shift = self._restarts.after(steps, direct, self.gamma)
+            if shift is not None:
+                direct.restart(shift)
+                triple.restart(shift)
         with uninterrupted:
             self._action_sets = {}
             self.trust.add(errors)

@@ -12,6 +12,7 @@ def upgraded(agent: Any) -> Any:
         "_curriculum": learned["curriculum"],
         "_network": network(learned["model"], refit),
         "_no_ops": {"rewards": {"lowest": rewards["lowest"], "best_no_op": rewards["best_idle"]}},
+        "_restarts": v1.restarts(agent),
         "trust": learned["trust"],
         "_values": lookahead_values.upgraded(learned["values"], refit),
     }

@@ -6,5 +6,5 @@ from relrl_logic.agents.migrations import v1
 
 
 def upgraded(agent: Any) -> Any:
-    content = {"q": v1.online_forest(agent["learned"]), "_top_rewards": []}
+    content = {"q": v1.online_forest(agent["learned"]), "_restarts": v1.restarts(agent)}
     return agent | {"learned": {"content": content}}

@@ -50,6 +50,13 @@ def online_forest(data: Any) -> Any:
     return {"_learners": list(map(online_tree, data))}
 
 
+def restarts(agent: Any) -> Any:
+    return {
+        "steps": agent["progress"]["steps"],
+        "terminates": agent["progress"]["terminations"] > 0,
+    }
+
+
 class Archive:
     """Numbered atoms, and the numbered states and offers made of them."""
 
