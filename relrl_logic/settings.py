@@ -50,8 +50,6 @@ class Settings:
     # Costs.
     doubtful_share: float = 0.1
     """How much a regret counts that noise, or luck with an untried action, could remove."""
-    visit_weighting: bool = True
-    """Under chance, a state weighs the square root of its visits."""
     undone_weight: float = 6
     """How many times the regret of a move counts that can only be undone."""
     max_pairs: int = 12_000
@@ -91,16 +89,14 @@ class Settings:
     max_rules: int = 30
     error_weights: tuple[float, ...] = (8, 3, 12)
     """A list is built for each. A new rule's regret counts so many times, so safe ones lead."""
-    strictness: tuple[float, ...] = (0.3, 1.0, 4.0)
-    """The beam has a lane for each, which ranks by possible gain less this multiple of regret."""
-    binding_lanes: int = 2
-    """Lanes for tests that bring in a variable, which pays off only at the next test."""
+    binding_lane: bool = True
+    """Two fifths of the beam are kept for tests that bring in a variable."""
     patience: int = 2
     """A rule grows by so many tests beyond its last improvement."""
     finalists: int = 10
     """The rules from each beam search that are judged by the whole objective."""
     polishing: bool = True
-    """Rules are replaced, added and reordered while that helps."""
+    """Rules are replaced and added while that helps."""
     work: float = 1e8
     """A search examines so many test outcomes, about a second's worth..."""
     work_per_pair: float = 1e5

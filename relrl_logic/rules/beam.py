@@ -193,15 +193,14 @@ class BeamSearch:
         regret = np.concatenate([family.regret for family in families])
         binds = np.concatenate([family.binds for family in families])
         alive = bound - self._target.penalty > to_beat
-        levels, apart = self._settings.strictness, self._settings.binding_lanes
-        lanes = [(level, alive & ~binds if apart else alive) for level in levels]
-        lanes += [(levels[0], alive & binds)] * apart
+        merit = self._rounded(bound - regret)
+        width = self._settings.beam_width if self._budget.work > 0 else 1
+        # A test that brings in a variable pays off only at the next, so such tests get a lane.
+        apart = binds & self._settings.binding_lane
         beam = []
-        for strictness, allowed in lanes:
+        for allowed, room in ((alive & ~apart, 3 * width), (alive & apart, 2 * width)):
             candidates = np.flatnonzero(allowed)
-            merit = self._rounded(bound - strictness * regret)[candidates]
-            room = self._settings.beam_width if self._budget.work > 0 else 1
-            for pick in candidates[np.argsort(-merit, kind="stable")[: 20 * room]].tolist():
+            for pick in candidates[np.argsort(-merit[candidates], kind="stable")[: 20 * room]]:
                 child = families[owner[pick]].child(int(index[pick]))
                 if child.signature not in self._seen and len(child.members):
                     self._seen.add(child.signature)

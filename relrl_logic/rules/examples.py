@@ -32,8 +32,6 @@ class Examples(NamedTuple):
     random_regret: Floats
     """For each state, the regret of the random policy."""
     random_variance: Floats
-    first_regret: Floats
-    """That of the first action on offer, which is the policy's last resort."""
     scale: float
     """The random policy's total regret, less that of disasters, which would dwarf the rest."""
 
@@ -66,4 +64,4 @@ def examples_of(
     typical = np.median(least[least < np.inf]) if costs.sure.any() else 0
     ordinary = costs.regret * (costs.sure <= settings.disaster_ratio * typical)
     scale = float((np.add.reduceat(ordinary, starts) / sizes)[kept].sum())
-    return Examples(actions, regret[kept], variance[kept], costs.regret[starts[kept]], scale)
+    return Examples(actions, regret[kept], variance[kept], scale)

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from relrl_logic.logic.query import Path, joined
+from relrl_logic.logic.query import Path
 from relrl_logic.policy.decision_list import Rule
-from relrl_logic.rules.beam import BeamSearch, Budget, Found, Target, cost_of
+from relrl_logic.rules.beam import BeamSearch, Budget, Target
 from relrl_logic.rules.examples import Examples
 from relrl_logic.rules.objective import TIE, Objective
 from relrl_logic.settings import Settings
@@ -47,7 +47,7 @@ class _Search:
             best = longer if objective.prefers(longer, shorter) else shorter
         for position, rule in enumerate(best):
             chooses = objective.cover(rule).applies & ~objective.outcome(best[:position]).applies
-            yield Rule(self._merged(rule), int(chooses.sum()))
+            yield Rule(rule, int(chooses.sum()))
 
     def _proposed(
         self,
@@ -74,23 +74,13 @@ class _Search:
         ]
         searches.sort(key=lambda search: -round(search.bound / penalty, 3))
         best, to_beat = None, max(merit, 0)
-        # Where few states are left, many rules tie, and a wider form of a known one is safest.
-        for search in [None, *searches]:
-            found = search.run(to_beat, penalty) if search else self._wider(without, target)
-            for score, path in found:
+        for search in searches:
+            for score, path in search.run(to_beat, penalty):
                 if score > to_beat:
                     score -= penalty * settings.risk_cost * objective.risk(path)
                     if score > to_beat + 1e-3 * penalty:
                         best, to_beat = path, score
         return best
-
-    def _wider(self, rules: Sequence[Path], target: Target) -> Iterator[Found]:
-        for rule in rules:
-            for path in filter(None, map(rule.without, range(len(rule.tests)))):
-                cover = self._objective.cover(path)
-                gains = target.baseline - target.error_weight * cover.regret
-                gain = float(np.nansum(gains[cover.applies]))
-                yield Found(gain - target.penalty * cost_of(path), path)
 
     def _extended(self, rules: list[Path], error_weight: float, penalty: float) -> list[Path]:
         """Adds rules at the end, the safest first, since later rules cannot undo their errors."""
@@ -118,18 +108,9 @@ class _Search:
                 room = budget.work > 0 and len(rules) < self._settings.max_rules
                 if room and (new := self._proposed(before, after)):
                     rules = [*before, new, *after]
-            rules = self._pruned(self._reordered(rules))
+            rules = self._pruned(rules)
             if loss(rules) > loss(start) - TIE:
                 return start
-        return rules
-
-    def _reordered(self, rules: list[Path]) -> list[Path]:
-        for rule in list(rules):
-            others = [other for other in rules if other is not rule]
-            for position in range(len(others) + 1):
-                moved = [*others[:position], rule, *others[position:]]
-                if self._objective.loss(moved) < self._objective.loss(rules) - TIE:
-                    rules = moved
         return rules
 
     def _pruned(self, rules: list[Path]) -> list[Path]:
@@ -137,14 +118,6 @@ class _Search:
         while options := [each for each in _simplifications(rules) if not prefers(rules, each)]:
             rules = min(options, key=self._objective.loss)
         return rules
-
-    def _merged(self, rule: Path) -> Path:
-        """`on(X, Y), p(Y), on(X, Z), q(Z)` loses a variable, if the data never needs two."""
-        for test in joined(rule.tests).mergers() if rule.tests else ():
-            narrower = Path(rule.head, (test,))
-            if all(map(np.array_equal, *map(self._objective.cover, (narrower, rule)))):
-                return self._merged(narrower)
-        return rule
 
 
 def _simplifications(rules: list[Path]) -> Iterator[list[Path]]:

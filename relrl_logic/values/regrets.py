@@ -23,9 +23,6 @@ def regrets(graph: StateGraph, values: Values, settings: Settings) -> Costs:
     beyond_noise = sure * (sure**2 / (sure**2 + noise + 1e-300))
     doubtful = settings.doubtful_share * (known - beyond_noise)
     regret, variance = beyond_noise + doubtful, values.noise + doubtful**2
-    if settings.visit_weighting and values.noise.any():
-        weight = np.sqrt(np.maximum(np.add.reduceat(graph.tries, starts), 1))[state_of]
-        regret, variance = weight * regret, weight**2 * variance
     # A move that failed a few times by chance only looks like a loop.
     in_loop = np.where(known**2 > 9 * values.noise, known / 2, 0)
     undone = _undone(graph, known)
