@@ -28,6 +28,8 @@ class Settings:
     """The chance of the best known action, once the policy's own has been tried."""
     max_route_states: int = 300
     """The abstract states searched for a route to an untried action."""
+    retrying: bool = True
+    """Under chance, once all actions are tried, routes lead to the least tried."""
 
     # Values.
     value_rounds: int = 4
@@ -89,6 +91,8 @@ class Settings:
     max_rules: int = 30
     error_weights: tuple[float, ...] = (8, 3, 12)
     """A list is built for each. A new rule's regret counts so many times, so safe ones lead."""
+    gentle_start: bool = True
+    """The first list is built under a lower penalty: among many rules, each removes little."""
     binding_lane: bool = True
     """Two fifths of the beam are kept for tests that bring in a variable."""
     patience: int = 2

@@ -71,6 +71,8 @@ class StateGraph:
         self.demonstrated: list[int] = []
         """How often a teacher chose it."""
         self.outcomes: dict[int, dict[int, Outcome]] = {}
+        self.has_chance = False
+        """Whether some pair has had different outcomes."""
 
     def locate(self, state: StoredState, actions: Sequence[Atom]) -> Located:
         """Finds the abstract state, and adds it if it is new."""
@@ -90,16 +92,9 @@ class StateGraph:
 
     def record(self, pair: int, reward: float, target: int) -> None:
         self.tries[pair] += 1
-        self.outcomes.setdefault(pair, {}).setdefault(target, Outcome()).add(reward)
-
-    @property
-    def has_chance(self) -> bool:
-        """Whether some pair has had different outcomes."""
-        return any(
-            len(outcomes) > 1 or outcome.squares > 0
-            for outcomes in self.outcomes.values()
-            for outcome in outcomes.values()
-        )
+        outcomes = self.outcomes.setdefault(pair, {})
+        outcomes.setdefault(target, Outcome()).add(reward)
+        self.has_chance |= len(outcomes) > 1 or outcomes[target].squares > 0
 
     def starts(self) -> Ints:
         """Each abstract state's first pair. Its pairs are consecutive."""

@@ -30,12 +30,12 @@ class _Search:
     def run(self, start: Sequence[Path]) -> Iterator[Rule]:
         objective, penalty = self._objective, self._settings.length_penalty
         weight, *other_weights = self._settings.error_weights
-        random = self._examples.random_regret
-        # While a list is short, even a good rule removes only a small share of the regret.
-        low_penalty = min(0.25 * math.sqrt((random**2).sum()) / random.sum(), penalty / 4)
-        first = self._extended(
-            self._pruned(list(start)), weight / 2 if start else weight, low_penalty
-        )
+        random, low_penalty = self._examples.random_regret, penalty
+        if self._settings.gentle_start:
+            # A quarter of the penalty, or less where the regret is spread over very many states.
+            low_penalty = min(penalty, math.sqrt((random**2).sum()) / random.sum()) / 4
+        weight /= 2 if start else 1
+        first = self._extended(self._pruned(list(start)), weight, low_penalty)
         objective.raise_floor(first)
         lists = [self._pruned(first)]
         for weight in other_weights:

@@ -1,5 +1,6 @@
 """The behaviour policy: it seeks the untried, and otherwise follows the policy of a fit."""
 
+import math
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
 
@@ -100,22 +101,26 @@ class Explorer:
         return weights
 
     def _route_to_frontier(self, start: int) -> dict[int, int]:
-        """The pair to take in each state on the way to the nearest with an untried action."""
+        """The pair to take in each state on the way to the nearest with an untried action.
+
+        Under chance one try says little, so failing that, the way to the least tried.
+        """
         graph = self._graph
         came_by: dict[int, tuple[int, int]] = {start: (END, END)}
-        waiting = deque([start])
-        while waiting and len(came_by) < self._settings.max_route_states:
+        waiting, goal = deque([start]), start
+        fewest = math.inf if graph.has_chance and self._settings.retrying else 1
+        while waiting and fewest and len(came_by) < self._settings.max_route_states:
             number = waiting.popleft()
             pairs = graph.states[number].pairs
             for pair, weight in zip(pairs, self._weights_of(number), strict=True):
-                if not graph.tries[pair] and weight == 1:
-                    route = {}
-                    while number != start:
-                        number, taken = came_by[number]
-                        route[number] = taken
-                    return route
+                if graph.tries[pair] < fewest and weight == 1:
+                    fewest, goal = graph.tries[pair], number
                 for target in graph.outcomes.get(pair, ()):
                     if target != END and target not in came_by:
                         came_by[target] = number, pair
                         waiting.append(target)
-        return {}
+        route = {}
+        while goal != start:
+            goal, taken = came_by[goal]
+            route[goal] = taken
+        return route
