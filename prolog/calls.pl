@@ -48,7 +48,7 @@ argument_kinds(Module, Name, Arguments, Extra, Kinds) :-
     functor(Goal, Name, Arity),
     (   note(Module, higher_order, Name/Arity-All)
     ->  true
-    ;   Name/Arity == apply/2
+    ;   Name/Arity == apply/2, predicate_property(Module:Goal, system)
     ->  ( Arguments = [_, More], is_list(More) -> length(More, Count) ; Count = 0 ),
         All = [Count, ?]
     ;   predicate_property(Module:Goal, meta_predicate(Spec)),

@@ -13,7 +13,7 @@
 :- use_module(errors, [refuse/2, refuse_at/3]).
 :- use_module(goals, [open_tests/3, without_equalities/4]).
 :- use_module(lambdas, [clause_with_lambdas_first/3]).
-:- use_module(names, [hook/1]).
+:- use_module(names, [hook/1, relied_on/1]).
 :- use_module(notes, [note/3]).
 :- use_module(program,
               [ clause_calls/3, clause_parts/5, defines/2, indicators/2, needed/3,
@@ -80,7 +80,7 @@ required(Module, Goals, Terms, Indicators) :-
     ).
 
 must_be_exportable(Module, Indicator) :-
-    (   ( hook(Indicator) ; memberchk(Indicator, [snapshot/1, abolish_all_tables/0]) )
+    (   ( hook(Indicator) ; relied_on(Indicator) )
     ->  place_of(Module, Indicator, Place),
         refuse_at(Place, "~q has a meaning of its own in plain swipl, so this rule cannot be \c
                           exported: choose another name", [Indicator])
@@ -147,10 +147,8 @@ qualifier(Module, Name, Arity, Library) :-
         ; note(Module, dynamic, Name/Arity)
         )
     ->  functor(Head, Name, Arity),
-        (   current_predicate(system:Name/Arity)
-        ->  Library = system
-        ;   predicate_property(relrl_libraries:Head, implementation_module(Library))
-        )
+        predicate_property(relrl_libraries:Head, implementation_module(Home)),
+        ( exists_source(library(Home)) -> Library = Home ; Library = system )
     ;   Library = ''
     ).
 
@@ -178,7 +176,12 @@ declarations(Module) :-
            ( import(Module, Directive, Import), format(":- ~q.~n", [Import]) )),
     findall(Text,
             ( ( note(Module, state, Name/Arity) ; note(Module, dynamic, Name/Arity) ),
-              ( current_op(_, _, Module:Name) -> Format = "(~q)/~d" ; Format = "~q/~d" ),
+              (   (   current_op(_, _, Module:Name)
+                  ;   sub_atom(Name, 0, 1, _, First), char_type(First, punct)
+                  )
+              ->  Format = "(~q)/~d"
+              ;   Format = "~q/~d"
+              ),
               format(string(Text), Format, [Name, Arity])
             ),
             Texts),

@@ -1,4 +1,4 @@
-:- module(relrl_lambdas, [lambdas_first/4, clause_with_lambdas_first/3]).
+:- module(relrl_lambdas, [lambdas_first/4, clause_with_lambdas_first/3, lambdas_in_place/2]).
 
 /** <module> Lambdas that mean the same in a file as they do in the engine
 
@@ -10,9 +10,9 @@ clause is written as data: `Lambda = [X]>>Goal, maplist(Lambda, Xs)`.
 
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [append/3, member/2]).
-:- use_module(library(occurs), [occurrences_of_var/3]).
+:- use_module(library(occurs), [occurrences_of_var/3, sub_var/2]).
 :- use_module(calls, [lambda/1, map_goals/4]).
-:- use_module(program, [mapped_clause/4]).
+:- use_module(program, [clause_parts/5, mapped_clause/4]).
 
 %!  lambdas_first(+Module, +Context, +Goals0:list, -Goals:list) is det.
 %
@@ -29,6 +29,29 @@ clause_with_lambdas_first(Module, (:- Goal0), (:- Goal)) :-
     body(Module, Goal0, Goal0, Goal).
 clause_with_lambdas_first(Module, Clause0, Clause) :-
     mapped_clause(=, body(Module, Clause0), Clause0, Clause).
+
+%!  lambdas_in_place(+Clause0, -Clause) is det.
+%
+%   The reverse, which lets the sandbox see what is called. It binds variables of Clause0.
+
+lambdas_in_place(Clause0, Clause) :-
+    clause_parts(Clause0, Head, Bodies0, Clause, Head-Bodies),
+    (   Bodies0 = [First0|Rest]
+    ->  in_place(Head, First0, First),
+        Bodies = [First|Rest]
+    ;   Bodies = []
+    ).
+
+in_place(Head, Body0, Body) :-
+    (   subsumes_term((_ = _, _), Body0),
+        Body0 = (Variable = Lambda, Rest),
+        var(Variable),
+        lambda(Lambda),
+        \+ sub_var(Variable, Head-Lambda)
+    ->  Variable = Lambda,
+        in_place(Head, Rest, Body)
+    ;   Body = Body0
+    ).
 
 body(Module, Clause, Body0, Body) :-
     hoisted(Module, Clause, [Body0], Bindings, [Rest]),

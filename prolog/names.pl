@@ -2,6 +2,7 @@
           [ built_in/1,
             hook/1,
             exported/1,
+            relied_on/1,
             taken/1,
             free_names/4,
             state_spec/3,
@@ -59,7 +60,7 @@ hook(Indicator) :-
 
 %!  exported(+Indicator) is semidet.
 %
-%   Exported programs define this, or rely on it to put a state in place.
+%   Exported programs define this.
 
 exported(Name/_) :-
     sub_atom(Name, 0, _, _, relrl_).
@@ -69,7 +70,19 @@ exported(Indicator) :-
                 action_values/1, action_facts/2, past_steps/1, steps_ago/2,
                 afterwards/1, next_fact/1, next_probability/3, change_probability/2,
                 effect_probability/3, dependent_probability/3, offer_probability/2,
-                expected_reward/2, end_probability/2, snapshot/1, abolish_all_tables/0
+                expected_reward/2, end_probability/2
+              ]).
+
+%!  relied_on(+Indicator) is semidet.
+%
+%   The engine, an exported program or swipl's loader calls this in the program's own module.
+
+relied_on(Indicator) :-
+    memberchk(Indicator,
+              [ snapshot/1, abolish_all_tables/0, setup_call_cleanup/3, style_check/1,
+                b_setval/2, b_getval/2, nb_setarg/3, deterministic/1, import/1, set_module/1,
+                use_module/1, use_module/2, (initialization)/1, (initialization)/2,
+                start_tabling/3, start_moded_tabling/5
               ]).
 
 %!  taken(+Indicator) is semidet.
@@ -77,7 +90,7 @@ exported(Indicator) :-
 %   A state predicate cannot be spelled so.
 
 taken(Name/Arity) :-
-    (   built_in(Name/Arity) ; hook(Name/Arity) ; exported(Name/Arity)
+    (   built_in(Name/Arity) ; hook(Name/Arity) ; exported(Name/Arity) ; relied_on(Name/Arity)
     ;   sub_atom(Name, 0, _, _, $) ; sub_atom(Name, _, _, 0, @)
     ;   memberchk(Name/Arity, [halt/0, halt/1, abort/0, (#)/1, (#)/2, (>>)/2, (^)/2, (/)/2, (\)/1])
     ),

@@ -79,7 +79,7 @@ item((?- Goal), Names, Place, Module, Sources) -->
     !,
     item((:- Goal), Names, Place, Module, Sources).
 item((:- Goal), Names, Place, Module, Sources) -->
-    { ground(Goal), Goal = (First, Second) },
+    { subsumes_term((_, _), Goal), Goal = (First, Second), declares(First) },
     !,
     item((:- First), Names, Place, Module, Sources),
     item((:- Second), Names, Place, Module, Sources).
@@ -105,6 +105,13 @@ item((Head --> Body), Names, Place, _, _) -->
     [item(Clause, Names, Place)].
 item(Term, Names, Place, _, _) -->
     [item(Term, Names, Place)].
+
+declares(Goal) :-
+    callable(Goal),
+    functor(Goal, Name, _),
+    memberchk(Name, [ style_check, use_module, ensure_loaded, op, set_prolog_flag, (dynamic),
+                      (table), (discontiguous)
+                    ]).
 
 % An included file is part of the module that includes it.
 note_textual(Specs, Parent:_, Module, Sources) :-

@@ -27,7 +27,7 @@ UNARY = [
 BINARY = [
     *("edge", "member", "length", "is", "succ", "last", "best_action", "q_value", "memberchk"),
     *("forall", "sort", "format", "term_expansion", "resource", "as", "mod", "max_list", "dif"),
-    *("=", "<", ",", ";", ":", ":-", "-->", ">>", "^", "/", "relrl_goal", "regress", "length_"),
+    *("=", "<", ",", ";", ":", ":-", "-->", ">>", "^", "/", "relrl_goal", "?=", "apply"),
 ]
 OBJECTS = ["a", "b", "a-1", "Z", "été", "zed", 9, 10, "+", ("at", "a", 2.5)]
 

@@ -7,10 +7,11 @@ those of program.pl, the notes left on the module are `unknown` (called, but
 neither defined nor declared), `reached`, `step`, `entry` and `depends`.
 */
 
-:- use_module(library(apply), [exclude/3, maplist/2, maplist/3]).
+:- use_module(library(apply), [exclude/3, include/3, maplist/2, maplist/3]).
 :- use_module(library(lists), [member/2]).
 :- use_module('../calls', [called/3, map_goals/4, must_be_known/2]).
 :- use_module('../errors', [located/2, refuse/2, refuse_at/3]).
+:- use_module('../lambdas', [lambdas_in_place/2]).
 :- use_module('../notes', [add_note/3, note/3]).
 :- use_module('../program').
 :- use_module('../reader', [span_at/4]).
@@ -59,12 +60,17 @@ is_export(Module) :-
     defines(Module, relrl_state/1).
 
 % All of a policy's files share one module, so their own module names mean nothing.
-unqualified_item(Module, item(Written, Names, Place), item(Term, Names, Place)) :-
+unqualified_item(Module, item(Written, Names0, Place), item(Term, Names, Place)) :-
     (   Written = (:- Goal0)
     ->  unqualified(Module, Goal0, Goal),
         Term = (:- Goal)
-    ;   mapped_clause(unqualified(Module), unqualified(Module), Written, Term)
-    ).
+    ;   mapped_clause(unqualified(Module), unqualified(Module), Written, Clause),
+        lambdas_in_place(Clause, Term)
+    ),
+    include(is_variable, Names0, Names).
+
+is_variable(_ = Variable) :-
+    var(Variable).
 
 unqualified(Module, Term0, Term) :-
     (   \+ compound(Term0)
