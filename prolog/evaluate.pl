@@ -42,6 +42,11 @@ now(frame(_, States, _), Id) :-
     memberchk(0-Id, States).
 
 % The runnable form of Goals, in which only variables outside Fixed may be unified away.
+% An inert program has none, and so nothing to vet.
+body(frame(Module, _, _), _, _, Body) :-
+    note(Module, inert, true),
+    !,
+    Body = relrl_errors:refuse("this agent was loaded only to be shown", []).
 body(Frame, Fixed, Written, Body) :-
     Frame = frame(Module, States, _),
     maplist(spelled_goal(Module), Written, Goals),

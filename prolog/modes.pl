@@ -155,7 +155,7 @@ expand(_, #(Constants), Constant) -->
 expand(Module, #(Generator, Test), Expanded) -->
     { nonvar(Generator), Generator = Constant:Goal },
     !,
-    (   { needs_data(Module, Constant, Goal, Test) }
+    (   { note(Module, inert, true) ; needs_data(Module, Constant, Goal, Test) }
     ->  [Constant:Goal]
     ;   { vet_goal(Module, Goal), call(Module:Goal) }
     ),

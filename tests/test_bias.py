@@ -8,6 +8,7 @@ from relrl_logic import Bias, RelRLError
 from relrl_logic.logic.constants import thresholds
 from relrl_logic.logic.language import Language
 from relrl_logic.logic.lint import check_bias
+from relrl_logic.logic.program import Program, Source
 from relrl_logic.logic.query import Head, Path
 from relrl_logic.logic.table import Table
 from relrl_logic.logic.theory import Example, Theory
@@ -196,6 +197,13 @@ def test_goals_are_declared():
         (("hue", 2), ("on", 2), True),
         (("size", 2), ("on", 2), False),
     )
+
+
+def test_an_inert_bias_runs_nothing(tmp_path):
+    made = f"make_directory('{tmp_path}/made')"
+    text = f"{BASE}:- {made}. rmode({made}). rmode(#(C: ({made}, C = a), hue(+X, C)))."
+    assert len(Bias(Program([Source("b.pl", text)]), trusted=None).modes) == 2
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_runaway_mode_is_named():
