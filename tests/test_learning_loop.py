@@ -272,24 +272,25 @@ def test_a_variable_that_pays_off_only_later_is_not_crowded_out():
 
 
 def test_where_no_short_list_is_good_a_long_one_follows_the_values():
-    """A chain of named places. Each has its own way on, and the other way leads nowhere."""
-    ways = [B, A] * 6
-    steps = []
-    for place, way in enumerate(ways, start=1):
-        last = place == len(ways)
-        steps += [(f"p{place}", way, int(last), None if last else f"p{place + 1}")]
-        steps += [(f"p{place}", A if way == B else B, 0, None)]
-    experience = logged(steps * 2, PLACES + "rmode(at(#)).")
+    """In a chain of named places a wrong step only wastes time. Elsewhere, b costs far more."""
+    ways = {f"p{number}": way for number, way in enumerate([B, A] * 4)}
+    steps = [(n, action, -9 * (action == B), None) for n in range(1, 9) for action in OFFER]
+    for place, onward in itertools.pairwise([*ways, None]):
+        steps += [(place, ways[place], int(not onward), onward)] * 20
+        steps += [(place, A if ways[place] == B else B, 0, place)] * 20
+    experience = logged(steps, PLACES + "rmode(at(#)).")
 
-    def right(**changes):
-        settings = Settings(gamma=0.5, **changes)
+    def arrives(**changes):
+        settings = Settings(loop_repairs=0, **changes)
         costs = label(experience, Fit.blank(experience.theory), settings)[1]
-        policy = choose_policy(experience, costs, [], settings)
-        places = (experience.theory.store(at(f"p{n + 1}")) for n in range(len(ways)))
-        return sum(OFFER[policy.choose(s, OFFER)] == w for s, w in zip(places, ways, strict=True))
+        choose, store = (
+            choose_policy(experience, costs, [], settings).choose,
+            experience.theory.store,
+        )
+        return all(OFFER[choose(store(at(place)), OFFER)] == way for place, way in ways.items())
 
-    assert right() == len(ways)
-    assert right(tolerated_loss=math.inf) < len(ways)
+    assert arrives()
+    assert not arrives(tolerated_loss=math.inf)
 
 
 def test_many_small_rules_add_up():

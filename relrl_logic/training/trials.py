@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from relrl_logic.evaluation.results import Evaluation
 from relrl_logic.evaluation.runs import Player, Run
 from relrl_logic.evaluation.scoring import Actor
+from relrl_logic.evaluation.walking import is_deterministic
 from relrl_logic.settings import Settings
 from relrl_logic.trees.clauses import counted
 from relrl_logic.worlds.protocol import World, episode_seed
@@ -73,6 +74,8 @@ def play(
     count, player = settings.trial_episodes, Player(actor, world, max_steps)
     if len(tasks) > count:
         tasks = [tasks[number * (len(tasks) - 1) // (count - 1)] for number in range(count)]
+    if tasks and is_deterministic(world):
+        count = len(tasks)
     runs: list[Run] = []
     for number, task in zip(range(count), itertools.cycle(tasks or [None])):
         if sum(run.played for run in runs) < settings.trial_steps:
