@@ -141,7 +141,7 @@ def test_show_runs_nothing(tmp_path):
     (tmp_path / "more.pl").write_text(f"low(X) :- on(X, floor), {touch}.\n")
     text = f"""state(on(b, b)). state(clear(b)). action(move(b, b)). :- include(more).
         :- initialization(({touch})).
-        rmode(low(+X)). rmode(+X = floor)."""
+        rmode(low(+X)). rmode(+X = floor). rmode(exists_file(+X))."""
     (tmp_path / "bias.pl").write_text(text)
     agent = relrl_logic.FittedAgent(relrl_logic.Bias.from_file(tmp_path / "bias.pl"))
     agent.learn(BlocksWorld(3, "stack"), episodes=10).save(tmp_path / "a.relrl")
