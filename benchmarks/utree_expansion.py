@@ -12,9 +12,9 @@ import numpy as np
 from relrl_logic import Bias, UTreeAgent
 from relrl_logic.agents.utree.distinctions import Distinctions
 from relrl_logic.agents.utree.fringe import FringeSearch
-from relrl_logic.agents.utree.judging import Place
 from relrl_logic.agents.utree.outcomes import Outcomes
 from relrl_logic.agents.utree.settings import sample_size
+from relrl_logic.agents.utree.significance import Place
 from relrl_logic.logic.query import AT, LOCAL, VARIABLE
 from relrl_logic.logic.query import Path as TestPath
 from relrl_logic.logic.terms import to_text
@@ -39,7 +39,7 @@ def expansion(seed, instances=5000, ks=(0.01, 0.001), compared=6):
     for k in ks:
         began = time.process_time()
         learner.outcomes = outcomes = Outcomes(agent.theory, learner.store)
-        judge = learner.judge(values, random)
+        judge = learner.split_test(values, random)
         sampler = Distinctions(agent.language, outcomes, judge.rows, sample_size(0.99, k), random)
         tests, holds = outcomes.matrix(place.path, sampler.chained(place.path, CHAIN), judge.rows)
         judge.pick(place, FringeSearch(judge, sampler).shortlist(place, tests, holds))

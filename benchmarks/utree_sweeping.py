@@ -11,34 +11,36 @@ TOLERANCE = 1e-6
 
 
 def prioritised(model, gamma, q):
-    """Backs up the predecessors of whichever menu's utility has changed most."""
+    """Backs up the predecessors of whichever action set's utility has changed most."""
     best = utilities(model, q)
     q = (model.rewards + gamma * (model.transitions @ best)).tolist()
     best, untried = best.tolist(), [min(q)]
-    menus = [cells.tolist() for cells in np.split(model.menu_cells, model.menu_starts[1:])]
+    action_sets = [
+        cells.tolist() for cells in np.split(model.action_set_cells, model.action_set_starts[1:])
+    ]
     into = model.transitions.tocsc()
     sources = [
         list(zip(into.indices[a:b].tolist(), into.data[a:b].tolist(), strict=True))
         for a, b in zip(into.indptr, into.indptr[1:], strict=False)
     ]
     holding = [[] for _ in range(len(q) + 1)]
-    for menu, cells in enumerate(menus):
+    for action_set, cells in enumerate(action_sets):
         for cell in cells:
-            holding[cell].append(menu)
+            holding[cell].append(action_set)
     q += untried
 
-    def change(menu):
-        return max([q[cell] for cell in menus[menu]]) - best[menu]
+    def change(action_set):
+        return max([q[cell] for cell in action_sets[action_set]]) - best[action_set]
 
-    queue = [(-abs(change(menu)), menu) for menu in range(len(menus))]
+    queue = [(-abs(change(action_set)), action_set) for action_set in range(len(action_sets))]
     heapq.heapify(queue)
     while queue:
-        menu = heapq.heappop(queue)[1]
-        if abs(by := change(menu)) > TOLERANCE:
-            best[menu] += by
-            for cell, chance in sources[menu]:
+        action_set = heapq.heappop(queue)[1]
+        if abs(by := change(action_set)) > TOLERANCE:
+            best[action_set] += by
+            for cell, chance in sources[action_set]:
                 q[cell] += gamma * chance * by
-            for other in {other for cell, _ in sources[menu] for other in holding[cell]}:
+            for other in {other for cell, _ in sources[action_set] for other in holding[cell]}:
                 heapq.heappush(queue, (-abs(change(other)), other))
     return np.array(q[:-1])
 
