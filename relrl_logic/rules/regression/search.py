@@ -1,0 +1,165 @@
+"""From problems and a model to a list of goal rules.
+
+Plans for single goals give the first rules. The list is then run. Where it is stuck, a plan from
+there gives more; where it cycles or meets a dead end, repairs are tried. Then its plans are
+shortened, and last its text. trials.py states the objective.
+"""
+
+import logging
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from relrl_logic.model.operators.operator import ActionModel
+from relrl_logic.regression_settings import RegressionSettings
+from relrl_logic.rules.regression.program import GoalProgram
+from relrl_logic.rules.regression.pruning import pruned
+from relrl_logic.rules.regression.repairs import lost_goals, repairs
+from relrl_logic.rules.regression.rulebook import Order, Rulebook
+from relrl_logic.rules.regression.running import End, Node, Problem, Run
+from relrl_logic.rules.regression.shortening import shortened
+from relrl_logic.rules.regression.trials import Score, Trials
+from relrl_logic.rules.regression.variants import variants_of
+from relrl_logic.sampling import spread
+
+log = logging.getLogger(__name__)
+
+
+class Found(NamedTuple):
+    program: GoalProgram
+    solved: int
+    """Of the problems given, in the model."""
+    unsolvable: list[Problem]
+    """Those in which some goal is out of reach from the start."""
+
+
+def find_program(
+    model: ActionModel,
+    problems: Sequence[Problem],
+    settings: RegressionSettings,
+    random: np.random.Generator,
+) -> Found:
+    """The problems are in order of size."""
+    variants = list(variants_of(problems, settings.variants, random))
+    trials = Trials(Rulebook(model), [*problems, *variants], settings)
+    mender = _Repairer(trials, random)
+
+    def reported(stage: str, order: Order) -> Score:
+        score = trials.total(order, problems)
+        log.info(
+            "goal rules, %s: %d rules solve %d of %d problems in %d steps (work %d)",
+            *(stage, len(trials.book.listed(order)), len(problems) - score.unsolved),
+            *(len(problems), score.steps, trials.work),
+        )
+        return score
+
+    mender.seed(problems)
+    order = mender.repaired(Order(), problems)
+    cases = list(problems)
+    if reported("repaired", order).unsolved <= len(problems) / 2:
+        cases += mender.solvable(order, variants)
+        order = mender.repaired(order, cases)
+        enough = len(problems) >= settings.panel
+        shorter = shortened(trials, order, problems if enough else cases, are_given=enough)
+        if shorter is not order:
+            shorter = mender.repaired(shorter, cases)
+            order = min(shorter, order, key=lambda each: trials.total(each, cases))
+        reported("shortened", order)
+    order = pruned(trials, order, cases)
+    solved = len(problems) - reported("pruned", order).unsolved
+    failed = (p for p in problems if trials.run(order, p).end is not End.SOLVED)
+    unsolvable = (
+        [p for p in failed if lost_goals(p, p.start)] if solved >= len(problems) / 2 else []
+    )
+    return Found(trials.book.program(order), solved, unsolvable)
+
+
+class _Repairer:
+    def __init__(self, trials: Trials, random: np.random.Generator) -> None:
+        self._trials, self._book, self._random = trials, trials.book, random
+        self._settings = trials.settings
+        self._given_up: list[Problem] = []
+
+    def seed(self, problems: Sequence[Problem]) -> None:
+        order = Order()
+        for problem in spread(
+            problems[: max(self._settings.seed_problems, len(problems) // 2)],
+            self._settings.seed_problems,
+        ):
+            if self._trials.work < self._settings.work / 2:
+                self._cover(order, problem, [problem.start], served_too=True)
+                self._cover(
+                    order, problem, _states(self._trials.run(order, problem, planning=True))
+                )
+
+    def _cover(
+        self, order: Order, problem: Problem, nodes: Iterable[Node], *, served_too: bool = False
+    ) -> bool:
+        """Plans for a few of the goals that no rule serves. True if that gave new rules."""
+        book, learned = self._book, False
+        for node in nodes:
+            goals = book.ready_goals(problem, node, order)
+            for goal, row in map(goals.__getitem__, self._random.permutation(len(goals))[:3]):
+                rules = (r.rule for r in book.listed(order) if r.rule.goal.name == goal.name)
+                if served_too or not any(book.serves(rule, node.facts, row) for rule in rules):
+                    learned |= book.learn(problem, node, goal, row, order)
+        return learned
+
+    def solvable(self, order: Order, variants: Sequence[Problem]) -> list[Problem]:
+        """A walk may have ended in a dead end, so to meet one is not held against the rules."""
+        runs = ((variant, self._trials.run(order, variant, planning=True)) for variant in variants)
+        return [v for v, run in runs if run.end is End.SOLVED or not lost_goals(v, run.last)]
+
+    def repaired(self, order: Order, problems: Sequence[Problem]) -> Order:
+        """Takes the smallest problem that fails, until none does or none can be mended."""
+        trials, limit = self._trials, self._trials.work + self._settings.work
+        mended: list[Problem] = []
+        given_up = 0
+        while given_up < self._settings.max_given_up and trials.work < limit:
+            rules = list(self._book.rules)
+            failure = self._first_failure(order, problems)
+            if failure is None:
+                if rules == self._book.rules:
+                    break
+            elif not self._cover(order, failure[0], _states(failure[1])):
+                size = self._settings.panel
+                near = spread(problems[: max(2 * problems.index(failure[0]), 3 * size)], size)
+                panel = list(dict.fromkeys([failure[0], *mended[-size:], *near]))
+                better = self._best_repair(order, *failure, panel, limit)
+                (mended if better else self._given_up).append(failure[0])
+                order, given_up = better or order, given_up + (better is None)
+        return order
+
+    def _first_failure(
+        self, order: Order, problems: Sequence[Problem]
+    ) -> tuple[Problem, Run] | None:
+        for problem in (problem for problem in problems if problem not in self._given_up):
+            if (run := self._trials.run(order, problem, planning=True)).end is not End.SOLVED:
+                return problem, run
+        return None
+
+    def _best_repair(
+        self, order: Order, problem: Problem, run: Run, panel: Sequence[Problem], limit: float
+    ) -> Order | None:
+        trials = self._trials
+        hopeful = [
+            rival
+            for rival in repairs(self._book, order, problem, run)
+            if trials.work < limit
+            and Score.of(trials.run(rival, problem, planning=True)) < Score.of(run)
+        ]
+        best, to_beat = None, trials.total(order, panel, planning=True)[:2]
+        for rival in hopeful:
+            total = Score()
+            for each in panel:
+                total = total.plus(trials.total(rival, [each], planning=True))
+                if total[:2] >= to_beat:
+                    break
+            else:
+                best, to_beat = rival, total[:2]
+        return best
+
+
+def _states(run: Run) -> list[Node]:
+    return [firing.node for firing in spread(run.firings, 4)]
