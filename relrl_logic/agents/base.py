@@ -130,7 +130,7 @@ class Agent(ABC, serial.Stateful):
             math.inf if steps is None else checks.whole("steps", steps)
         )
         with orderly_interrupts():
-            while episodes_left > 0 and self.progress.steps < last_step:
+            while episodes_left > 0 and self.progress.steps < last_step and not self._is_done:
                 report = self._run_episode(world, max_steps, last_step - self.progress.steps)
                 episodes_left -= 1
                 if callback is not None:
@@ -138,11 +138,16 @@ class Agent(ABC, serial.Stateful):
             self._finish_learning()
         return self
 
+    @property
+    def _is_done(self) -> bool:
+        """Whether more training would bring nothing, so that `learn` may stop early."""
+        return False
+
     def _run_episode(self, world: World, max_steps: int | None, budget: float) -> EpisodeReport:
         random = np.random.default_rng([self.seed, self.progress.episodes, 1])
         episode = self._start(world, max_steps, random)
         limit = episode.steps_left
-        episode.steps_left = int(min(limit, budget))
+        episode.steps_left = int(min(limit, budget, self._most_steps))
         self._checked(episode.state, episode.actions)
         self.progress.episodes += 1
         self._begin_episode(random)
@@ -214,6 +219,11 @@ class Agent(ABC, serial.Stateful):
         """One of the world's `tasks()`, or None to leave the choice to the world."""
         return None
 
+    @property
+    def _most_steps(self) -> float:
+        """For the episode in the task just chosen, if the learner wants it short."""
+        return math.inf
+
     def _skip_task(self) -> None:
         """The task just chosen cannot be played."""
 
@@ -267,15 +277,27 @@ class Agent(ABC, serial.Stateful):
 
     def draw(self, *, values: bool = False) -> str:
         """The trees as text for the terminal."""
-        return draw(*self.trees(values))
+        trees, label, rules = self._drawn(values)
+        numbered = [f"rule {number}\n{rule}" for number, rule in enumerate(rules, 1)]
+        return "\n\n".join([*numbered, *([draw(trees, label)] if trees else [])])
+
+    def _leading_rules(self) -> list[str]:
+        """Clauses that are tried before the trees."""
+        return []
+
+    def _drawn(self, values: bool) -> tuple[list[Tree], LeafLabel, list[str]]:
+        trees, label = self.trees(values)
+        rules = [] if values else self._leading_rules()
+        is_blank = all(len(tree.leaves) == 1 for tree in trees)
+        return [] if rules and is_blank else trees, label, rules
 
     def to_dot(self, *, values: bool = False) -> str:
         """The trees in Graphviz's language."""
-        return graphs.to_dot(*self.trees(values))
+        return graphs.to_dot(*self._drawn(values))
 
     def to_svg(self, *, values: bool = False) -> str:
         """The trees as a picture. This needs Graphviz's `dot`."""
-        return graphs.to_svg(*self.trees(values))
+        return graphs.to_svg(*self._drawn(values))
 
     def _repr_svg_(self) -> str | None:
         """For notebooks, which fall back on `repr` where there is no `dot`."""
@@ -284,7 +306,8 @@ class Agent(ABC, serial.Stateful):
     @property
     def leaf_count(self) -> int:
         """The size of the trees that choose actions."""
-        return sum(len(tree.leaves) for tree in self.trees()[0])
+        trees, _, rules = self._drawn(values=False)
+        return sum(len(tree.leaves) for tree in trees) + len(rules)
 
     @property
     @abstractmethod

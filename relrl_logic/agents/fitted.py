@@ -14,6 +14,7 @@ from relrl_logic.agents.distilling import DistillingAgent
 from relrl_logic.data.experience import Experience
 from relrl_logic.data.records import all_checked, checked_choice, checked_record
 from relrl_logic.data.transitions import Transition
+from relrl_logic.data.walks import Walk
 from relrl_logic.errors import RelRLError
 from relrl_logic.evaluation.runs import Run
 from relrl_logic.interrupts import orderly_interrupts, uninterrupted
@@ -22,17 +23,23 @@ from relrl_logic.logic.program import Program
 from relrl_logic.logic.terms import Atom, State
 from relrl_logic.logic.theory import StoredState
 from relrl_logic.policy import qvalues
-from relrl_logic.policy.decision import Decision
+from relrl_logic.policy.decision import Decision, Follower
 from relrl_logic.policy.decision_list import DecisionList
 from relrl_logic.policy.explanation import Explanation
 from relrl_logic.policy.kept import KeptRules, bias_for
 from relrl_logic.policy.program import Policy
+from relrl_logic.regression_settings import RegressionSettings
+from relrl_logic.rules.regression.planner_text import planner_text
+from relrl_logic.rules.regression.policy import GoalPolicy
+from relrl_logic.rules.regression.program import GoalProgram
 from relrl_logic.serial import Kept
 from relrl_logic.settings import Settings
 from relrl_logic.training import coverage, trials
+from relrl_logic.training.backward import GoalLearner, Stage
 from relrl_logic.training.exploration import Explorer
 from relrl_logic.training.fit import Fit
-from relrl_logic.training.loop import is_due, refit
+from relrl_logic.training.loop import is_due, label, refit
+from relrl_logic.training.survey import Walker
 from relrl_logic.training.trials import Endings, Score
 from relrl_logic.trees.clauses import ProgramText, counted
 from relrl_logic.trees.forest import Forest
@@ -51,10 +58,16 @@ def _kept_action(kept: KeptRules, state: State, actions: Sequence[Atom]) -> Atom
     return decision and decision.action
 
 
+def _actions(run: Run) -> list[Atom]:
+    return [decision.action for decision in run.decisions]
+
+
 class FittedAgent(DistillingAgent):
     """Keeps its experience, labels each action with its regret, and fits a short list of rules.
 
-    `training/loop.py` has the algorithm, and `settings.py` all its settings.
+    Where the bias declares goals, it first learns operators and regresses the goals through them.
+    `training/loop.py` and `training/backward.py` have the algorithms, and `settings.py` all the
+    settings.
 
     >>> from relrl_logic.worlds import BlocksWorld
     >>> agent = FittedAgent(Bias.builtin("blocks")).learn(BlocksWorld(4, "unstack"), episodes=30)
@@ -80,6 +93,8 @@ class FittedAgent(DistillingAgent):
     """What training follows. It is refitted on a schedule, so two calls of `learn` equal one."""
     _latest: Kept[Fit]
     """What users get."""
+    _induced: Kept[Fit | None]
+    """The last fit for users with all its rules, where they may get only some."""
     _finished_at: Kept[int]
     """The size of the log when `_latest` was last fitted for users."""
     _best: Kept[_Validated | None]
@@ -88,6 +103,7 @@ class FittedAgent(DistillingAgent):
     """How many of the steps came from logs."""
     _gap: Kept[str | None]
     """What the logs and demonstrations lack."""
+    _goals: Kept[GoalLearner]
 
     def __init__(
         self,
@@ -119,8 +135,10 @@ class FittedAgent(DistillingAgent):
             imposed=partial(_kept_action, kept) if kept else None,
         )
         self._behaviour = self._latest = Fit.blank(self.theory)
-        self.score = self.validation = self._best = self._gap = None
+        self.score = self.validation = self._best = self._gap = self._induced = None
         self._finished_at, self._given, self._endings = 0, 0, Endings()
+        self._goals = GoalLearner(self.bias, self.seed, RegressionSettings())
+        self._goal_policies: dict[GoalProgram, GoalPolicy] = {}
         self._larger: World | None = None
 
     # Three ways to learn.
@@ -140,8 +158,12 @@ class FittedAgent(DistillingAgent):
         Each new policy is also tried in the world `validate`. Its failures there are learned
         from, and the best policy is kept. Those steps count in `progress.steps`.
         """
+        check_is_world(world)
         if validate is not None:
             check_is_world(validate)
+        self._tasks = tasks_of(world)
+        if self._goals.stage is Stage.SOLVED and (episodes or steps):
+            self._resume_goals(world, max_steps)
         # The best policy so far was perhaps judged in another world.
         self._larger, self._best_is_judged = validate, False
         try:
@@ -149,8 +171,11 @@ class FittedAgent(DistillingAgent):
         finally:
             self._larger = None
         with orderly_interrupts():
-            tasks = tasks_of(world)
-            opened = tasks[: self._curriculum.reached + 1]
+            tasks, opened = self._tasks, self._opened
+            if validate is None and len(rivals := self._rivals(self._latest)) > 1:
+                self._adopt(
+                    rivals[trials.best_of([self._runs(world, max_steps, r) for r in rivals])]
+                )
             score = self._trial(world, opened, max_steps)[0]
             if len(opened) < len(tasks):
                 reach = f"on the first {len(opened)} of {len(tasks)} tasks, as far as training got"
@@ -189,12 +214,30 @@ class FittedAgent(DistillingAgent):
         with uninterrupted:
             self._adopt(fit)
             self._behaviour, self._finished_at, self._best, self._gap = fit, fit.size, None, gap
+            self._induced = None
         return self
 
     # The episode loop's hooks.
 
+    def _choose_task(self, world: World, random: np.random.Generator) -> object:
+        if not self._goals.is_learning:
+            return super()._choose_task(world, random)
+        self._task, position = None, self._goals.choose_task(len(self._tasks), random)
+        return None if position is None else self._tasks[position]
+
+    def _skip_task(self) -> None:
+        self._goals.skip_task() if self._goals.is_learning else super()._skip_task()
+
+    @property
+    def _most_steps(self) -> float:
+        return self._goals.step_limit
+
     def _begin_episode(self, random: np.random.Generator) -> None:
-        self._explorer = Explorer(self.experience, self._behaviour, self.settings, random)
+        self._explorer: Explorer | Walker = (
+            self._goals.begin(self._goal_policy(self._goals.fit.program), random)
+            if self._goals.is_learning
+            else Explorer(self.experience, self._behaviour, self.settings, random)
+        )
 
     def _explore(
         self, state: StoredState, actions: Sequence[Atom], random: np.random.Generator
@@ -202,7 +245,10 @@ class FittedAgent(DistillingAgent):
         return self._explorer.choose(state, actions)
 
     def _record(self, step: Transition) -> None:
-        self.experience.record(step)
+        if isinstance(self._explorer, Walker):
+            self._explorer.record(step)
+        if not isinstance(self._explorer, Walker) or self._goals.shares(self.experience.log.size):
+            self.experience.record(step)
 
     def _note_ending(self, report: EpisodeReport, last: Step) -> None:
         super()._note_ending(report, last)
@@ -210,24 +256,52 @@ class FittedAgent(DistillingAgent):
             self._endings.add(report.total_reward)
 
     def _end_episode(self, random: np.random.Generator) -> None:
-        if is_due(self.experience.log.size, self._behaviour.size, self.settings):
+        if isinstance(self._explorer, Walker):
+            self._goals.end(self._explorer.walk)
+            if self._latest.goals is not self._goals.fit.program:
+                self._adopt(replace(self._latest, goals=self._goals.fit.program))
+            if self._larger is not None and self._goals.stage is Stage.SOLVED:
+                self._validate_goals(self._larger, random)
+        elif is_due(self.experience.log.size, self._behaviour.size, self.settings):
             settings = self.settings.quick() if self._larger is None else self.settings
             self._behaviour = refit(self.experience, self._behaviour, settings)
-            self._adopt(self._behaviour)
+            self._adopt(replace(self._behaviour, goals=self._goals.fit.program))
             if self._larger is not None:
                 self._best, failures = self._validated(self._larger, self._behaviour)
                 self._learn_from(self._larger, failures, random)
 
+    @property
+    def _is_done(self) -> bool:
+        if self._goals.stage is not Stage.PARTIAL or self._curriculum.reached >= len(self._tasks):
+            return self._goals.stage is Stage.SOLVED
+        outcomes = len(self.experience.graph.tries) * len(self.bias.modes)
+        return self._goals.has_induction_stalled(self._curriculum.failures, outcomes)
+
     def _finish_learning(self) -> None:
-        fit, size = self._latest, self.experience.log.size
+        fit, size = self._induced or self._latest, self.experience.log.size
+        goals = self._goals.best_so_far()
         if size > self._finished_at:
-            fit = refit(self.experience, self._behaviour, self.settings)
-            self._adopt(fit)
+            fit = (
+                label(self.experience, self._behaviour, self.settings.quick())[0]
+                if self._goals.stage is Stage.SOLVED
+                else refit(self.experience, self._behaviour, self.settings)
+            )
+        self._adopt(fit := replace(fit, goals=goals))
+        self._induced = fit if goals.clauses and fit.policy.rules else None
         if self._larger is not None:
-            best = self._validated(self._larger, fit)[0]
-            self._adopt(best.fit)
-            self.validation = best.score
+            for rival in self._rivals(fit)[::-1]:
+                self._best = self._validated(self._larger, rival)[0]
+            assert self._best is not None
+            self._adopt(self._best.fit)
+            self.validation = self._best.score
         self._finished_at = size
+
+    def _rivals(self, fit: Fit) -> list[Fit]:
+        """The ways to make one policy of both sources of rules, those that carry furthest first."""
+        if not (fit.goals.clauses and fit.policy.rules):
+            return [fit]
+        alone = replace(fit, policy=DecisionList(self.theory, self.heads))
+        return [alone, fit, replace(fit, goals=GoalProgram())]
 
     def _adopt(self, fit: Fit) -> None:
         with uninterrupted:
@@ -239,7 +313,46 @@ class FittedAgent(DistillingAgent):
         self, world: World, tasks: Sequence[object], max_steps: int | None = None
     ) -> tuple[Score, list[Run]]:
         runs = trials.play(self, world, tasks, self.seed, max_steps, self.settings)
-        return trials.scored(runs, self._endings, chance=self.experience.graph.has_chance), runs
+        chance = self._goals.has_chance or self.experience.graph.has_chance
+        return trials.scored(runs, self._endings, chance=chance), runs
+
+    @property
+    def _opened(self) -> Sequence[object]:
+        """The tasks as far as training got."""
+        return self._tasks[: max(self._curriculum.reached + 1, self._goals.reached)]
+
+    def _runs(self, world: World, max_steps: int | None, fit: Fit) -> list[tuple[Run, bool]]:
+        self._adopt(fit)
+        return [
+            (run, self._endings.missed(run))
+            for run in self._trial(world, self._opened, max_steps)[1]
+        ]
+
+    def _resume_goals(self, world: World, max_steps: int | None) -> None:
+        """Training that has stopped starts again in a world where the rules do worse."""
+        with orderly_interrupts():
+            score = self._trial(world, self._tasks, max_steps)[0]
+        if self.score is None or score.failures > self.score.failures:
+            self._goals.survey_again()
+
+    def _validate_goals(self, world: World, random: np.random.Generator) -> None:
+        """The starts from which the rules fail become problems to find rules for."""
+        for _ in range(self._goals.settings.max_fits):
+            self._best, failures = self._validated(world, self._latest)
+            failures = [run for run in failures if run.steps][: self.settings.failures_fed_back]
+            if not failures:
+                return
+            walks = []
+            for run in failures:
+                self._explorer = Walker(Walk(None), self._goals.walks, random, _actions(run))
+                episode = Episode(
+                    world, run.seed, len(run.decisions) + self._goals.settings.walk_steps, run.task
+                )
+                self._play(episode, self._explorer.choose)
+                walks.append(self._explorer.walk)
+            self._goals.refit_with(walks)
+            self._adopt(replace(self._latest, goals=self._goals.fit.program))
+        self._goals.stage = Stage.PARTIAL
 
     def _validated(self, world: World, fit: Fit) -> tuple[_Validated, list[Run]]:
         """The better of this fit and the best so far, and the failures of this one."""
@@ -262,8 +375,8 @@ class FittedAgent(DistillingAgent):
             (run for run in failures if run.steps), key=lambda run: len(run.decisions)
         )
         for run in failures[: self.settings.failures_fed_back]:
-            for script in ([decision.action for decision in run.decisions], []):
-                self._begin_episode(random)
+            for script in (_actions(run), []):
+                self._explorer = Explorer(self.experience, self._behaviour, self.settings, random)
                 episode = Episode(world, run.seed, None, run.task, learning=True)
                 self._play(episode, self._explorer.after(script))
 
@@ -277,52 +390,95 @@ class FittedAgent(DistillingAgent):
     def q(self) -> Forest:
         return self._latest.q
 
+    def _goal_policy(self, goals: GoalProgram) -> GoalPolicy | None:
+        if goals.clauses and goals not in self._goal_policies:
+            self._goal_policies = {goals: GoalPolicy(goals, self.theory)}
+        return self._goal_policies.get(goals)
+
+    @property
+    def _leaders(self) -> list[KeptRules | GoalPolicy]:
+        """The rules that come before the induced ones."""
+        return [each for each in (self._kept, self._goal_policy(self._latest.goals)) if each]
+
     def act(self, state: State, actions: Sequence[Atom]) -> Atom:
         return self.decide(state, actions).action
 
     def decide(self, state: State, actions: Sequence[Atom]) -> Decision:
         """What `act` chooses, and the position of its rule in `rule_texts()`."""
-        offered, kept = self._offered(actions), self._kept
-        if kept and (decision := kept.decide(state, offered)):
-            return decision
-        with self._viewer.showing(state) as stored:
-            action, rule = self.policy.decide(stored, offered)
-        return Decision(
-            action, rule + len(kept.rule_texts()) if kept and rule is not None else rule
-        )
+        offered, before = self._offered(actions), 0
+        for leader in self._leaders:
+            if decision := leader.decide(state, offered):
+                break
+            before += len(leader.rule_texts())
+        else:
+            with self._viewer.showing(state) as stored:
+                decision = self.policy.decide(stored, offered)
+        return decision if decision.rule is None else decision._replace(rule=before + decision.rule)
+
+    def follow(self, state: State) -> Follower | None:
+        """Goal rules bind their own action, so they need no list of those on offer."""
+        goals = self._goal_policy(self._latest.goals)
+        return goals.follow(state, self.decide) if goals and not self._kept else None
 
     def rule_texts(self) -> list[str]:
         """The clauses in the order in which they are tried, without the last resort."""
-        return (self._kept.rule_texts() if self._kept else []) + self.policy.rule_texts()
+        return self._leading_rules() + self.policy.rule_texts()
+
+    def _leading_rules(self) -> list[str]:
+        return [text for leader in self._leaders for text in leader.rule_texts()]
 
     def explain(self, state: State, actions: Sequence[Atom]) -> Explanation:
-        kept = self._kept and self._kept.explain(state, actions)
-        return kept or self.policy.explain(*self._offer(state, actions), self.q)
+        stored, offered = self._offer(state, actions)
+        for leader in self._leaders:
+            if found := leader.explain(state, offered):
+                value = float(self.q.scores(stored, [found.action])[0])
+                return found if leader is self._kept else replace(found, value=value)
+        return self.policy.explain(stored, offered, self.q)
 
     def to_prolog(self, *, values: bool = True) -> str:
+        return str(self._program(values=values))
+
+    def to_planner(self) -> str:
+        """The policy with the learned operators: a program that solves a PDDL problem alone."""
+        goals = self._goal_policy(self._latest.goals)
+        if goals is None:
+            raise RelRLError(
+                "this agent has no goal rules, so it has no planner: "
+                "that takes a bias with regress/2, and a world that operators describe"
+            )
+        program = self._program(values=False)
+        model = self._goals.fit.operators, self._goals.constant_facts()
+        program.add_text(planner_text(goals.writer, *model, proposes=not self._kept))
+        return str(program)
+
+    def _program(self, *, values: bool) -> ProgramText:
         program = ProgramText(self.theory, self._header())
         self.policy.add_to(program)
+        if goals := self._goal_policy(self._latest.goals):
+            goals.add_to(program)
         if values:
             qvalues.add_q_value(program, self.q)
         if self._kept:
             self._kept.add_to(program)
-        return str(program)
+        return program
 
     # What there is to say about it.
 
     @property
     def _tells_actions_apart(self) -> bool:
         """Kept rules may leave nothing to learn."""
-        return bool(self.policy.rules or (self._kept and self.experience.log.size))
+        return bool(
+            self.policy.rules
+            or self._latest.goals.clauses
+            or (self._kept and self.experience.log.size)
+        )
 
     def diagnosis(self) -> str | None:
         given = self._given + len(self.experience.log.demonstrations)
         if given and self.score is None and self._finished_at == self.experience.log.size:
             return self._gap if self._tells_actions_apart else self._unusable()
-        if cause := super().diagnosis():
-            return cause
-        if self.score and self.score.fault:
-            return self.score.fault
+        if cause := super().diagnosis() or (self.score and self.score.fault):
+            return ". ".join(filter(None, [cause, self._goals.remark()]))
         if self.validation and self.validation.fault:
             return f"in validation, {self.validation.fault}"
         return None
@@ -354,6 +510,9 @@ class FittedAgent(DistillingAgent):
         return ", and ".join(parts)
 
     # Saving.
+
+    def _restored(self) -> None:
+        self._goal_policy(self._latest.goals)  # rules that do not fit the bias are refused now
 
     def to_json(self) -> Any:
         return super().to_json() | {"keep": self._kept and self._kept.policy.program.to_json()}

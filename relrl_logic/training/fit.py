@@ -1,12 +1,13 @@
 """What one pass of the learning loop gives."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Annotated
 
 from relrl_logic import serial
 from relrl_logic.logic.theory import Theory
 from relrl_logic.policy.decision_list import DecisionList, Rule
+from relrl_logic.rules.regression.program import GoalProgram
 from relrl_logic.trees.forest import Forest, action_heads
 
 
@@ -29,6 +30,8 @@ class Fit:
     policy: Annotated[DecisionList, serial.StoredAs(list[Rule], lambda p: p.rules, _rebuilt)]
     best_pairs: list[int]
     """The pair of the highest value in each abstract state known at the time."""
+    goals: GoalProgram = field(default_factory=GoalProgram)
+    """The rules from regression, which come before the induced ones."""
 
     @classmethod
     def blank(cls, theory: Theory) -> "Fit":

@@ -5,6 +5,7 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from relrl_logic.evaluation.intervals import student
 from relrl_logic.evaluation.results import Evaluation
 from relrl_logic.evaluation.runs import Player, Run
 from relrl_logic.evaluation.scoring import Actor
@@ -82,6 +83,21 @@ def play(
             runs.append(player.play(episode_seed(seed, _FIRST_EPISODE + number), task))
     # A start that offers no action says nothing about the policy.
     return [run for run in runs if run.steps] or runs
+
+
+def best_of(rivals: Sequence[Sequence[tuple[Run, bool]]]) -> int:
+    """Each rival has its runs of the same episodes, and whether each failed.
+
+    A later one wins only by failing less, or by a return that is higher beyond noise.
+    """
+    best = 0
+    for number, own in enumerate(rivals):
+        pairs = list(zip(rivals[best], own, strict=False))
+        fewer_failures = sum(failed - fails for (_, failed), (_, fails) in pairs)
+        gains = [new.total_reward - old.total_reward for (old, _), (new, _) in pairs]
+        if fewer_failures > 0 or (not fewer_failures and student(gains).low > 0):
+            best = number
+    return best
 
 
 def scored(runs: Sequence[Run], endings: Endings, *, chance: bool) -> Score:

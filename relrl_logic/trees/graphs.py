@@ -1,6 +1,6 @@
 """Trees as Graphviz pictures."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import graphviz
 
@@ -30,7 +30,7 @@ def _stacked(text: str) -> str:
     return stacked
 
 
-def _graph(trees: Iterable[Tree], label: LeafLabel) -> graphviz.Digraph:
+def _graph(trees: Iterable[Tree], label: LeafLabel, rules: Sequence[str]) -> graphviz.Digraph:
     graph = graphviz.Digraph(
         graph_attr={"ordering": "out", "nodesep": "0.25", "ranksep": "0.25"},
         node_attr={"shape": "box", "height": "0.3", "margin": "0.12,0.06", **_FONT},
@@ -40,10 +40,17 @@ def _graph(trees: Iterable[Tree], label: LeafLabel) -> graphviz.Digraph:
     def add(name: str, text: str, look: dict[str, str]) -> None:
         graph.node(name, graphviz.nohtml(_label(text)), **look)
 
+    for number, rule in enumerate(rules):
+        lines = _label(f"rule {number + 1}\n{rule}\n").replace("\\n", "\\l")
+        graph.node(f"rule{number}", graphviz.nohtml(lines), fontname="Courier,monospace", **_LEAF)
+        if number:
+            graph.edge(f"rule{number - 1}", f"rule{number}", " otherwise ", style="dashed")
     for number, tree in enumerate(trees):
         nodes = list(tree.nodes())
         names = {node: f"tree{number}_{index}" for index, (node, _) in enumerate(nodes)}
         add(f"tree{number}", write_head(Path(tree.head)), _HEAD)
+        if rules:
+            graph.edge(f"rule{len(rules) - 1}", f"tree{number}", " otherwise ", style="dashed")
         graph.edge(f"tree{number}", names[tree.root])
         for node, path in nodes:
             if node.test is None:
@@ -57,13 +64,13 @@ def _graph(trees: Iterable[Tree], label: LeafLabel) -> graphviz.Digraph:
     return graph
 
 
-def to_dot(trees: Iterable[Tree], label: LeafLabel = value_label) -> str:
-    return str(_graph(trees, label).source)
+def to_dot(trees: Iterable[Tree], label: LeafLabel = value_label, rules: Sequence[str] = ()) -> str:
+    return str(_graph(trees, label, rules).source)
 
 
-def to_svg(trees: Iterable[Tree], label: LeafLabel = value_label) -> str:
+def to_svg(trees: Iterable[Tree], label: LeafLabel = value_label, rules: Sequence[str] = ()) -> str:
     try:
-        return str(_graph(trees, label).pipe(format="svg", encoding="utf-8", quiet=True))
+        return str(_graph(trees, label, rules).pipe(format="svg", encoding="utf-8", quiet=True))
     except graphviz.ExecutableNotFound:
         raise RelRLError(
             "drawing a tree needs Graphviz's dot program: install it with "

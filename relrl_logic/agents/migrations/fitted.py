@@ -18,9 +18,17 @@ def upgraded(agent: Any) -> Any:
         "_latest": fit(latest or learned["guide"]),
         "_finished_at": latest["steps"] if latest else 0,
         "_best": None,
+        "_induced": None,
         "_endings": {},
         "_given": 0,
         "_gap": None,
+        "_goals": {
+            "stage": "poor model",
+            "fit": [[[], [], []], [], 0, 0, [], 0],
+            "walks": [],
+            "_surveyed": 0,
+            "_fits": 0,
+        },
     }
     return agent | {"keep": None, "learned": {"content": content}}
 

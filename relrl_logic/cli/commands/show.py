@@ -20,6 +20,9 @@ def command(
     svg: Annotated[bool, typer.Option("--svg", help="Print the tree as SVG.")] = False,
     policy: Annotated[bool, typer.Option("--policy", help="Leave q_value/2 out.")] = False,
     bias: Annotated[bool, typer.Option("--bias", help="Print the agent's bias.")] = False,
+    planner: Annotated[
+        bool, typer.Option("--planner", help="Print a program that solves a PDDL problem alone.")
+    ] = False,
     trust: Annotated[bool, typer.Option("--trust", hidden=True)] = False,
     as_json: options.AsJson = False,
 ) -> None:
@@ -27,9 +30,14 @@ def command(
     from relrl_logic.agents.registry import load_inert
 
     if options.is_policy_file(agent):
-        if tree or q_tree or dot or svg or bias:
-            raise RelRLError(f"{agent} is a program: only a saved agent has trees and a bias")
+        if tree or q_tree or dot or svg or bias or planner:
+            raise RelRLError(
+                f"{agent} is a program: only a saved agent has trees, a bias and a planner"
+            )
         text = read_text(agent)
+        say_json({"program": text}) if as_json else say_prolog(text)
+    elif planner:
+        text = _planner_text(load_inert(agent))
         say_json({"program": text}) if as_json else say_prolog(text)
     elif as_json:
         say_json(_described(load_inert(agent), q_tree, policy))
@@ -42,6 +50,12 @@ def command(
         say_prolog(_bias_text(agent))
     else:
         say_prolog(load_inert(agent).to_prolog(values=not policy))
+
+
+def _planner_text(agent: "Agent") -> str:
+    if not hasattr(agent, "to_planner"):
+        raise RelRLError(f"only a fitted agent has a planner, and this one is {agent.kind}")
+    return str(agent.to_planner())
 
 
 def _bias_text(path: Path) -> str:
