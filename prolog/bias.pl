@@ -1,4 +1,5 @@
-:- module(relrl_bias, [load_bias/4, signature/3, compatible/3, equality/4]).
+:- module(relrl_bias,
+          [load_bias/4, bias_operators/1, declarations/3, signature/3, compatible/3, equality/4]).
 
 /** <module> Bias files: declarations checked, background rules installed
 
@@ -21,14 +22,18 @@ The notes left on the module are `type`, `subtype`, `mode`, `lookahead`,
 %!  load_bias(+Module, +Sources, +Trusted:boolean, -Reply) is det.
 
 load_bias(Module, Sources, Trusted, Reply) :-
-    load_program(Module, Sources, [op(200, fy, +-), op(200, fy, #)],
-                 install_bias(Module, Trusted), Reply).
+    bias_operators(Operators),
+    load_program(Module, Sources, Operators, install_bias(Module, Trusted), Reply).
+
+%!  bias_operators(-Operators:list) is det.
+
+bias_operators([op(200, fy, +-), op(200, fy, #)]).
 
 install_bias(Module, Trusted, Items, Summary) :-
     ( Trusted == true -> true ; add_note(Module, guarded, true) ),
     ( Trusted == inert -> add_note(Module, inert, true) ; true ),
     maplist(must_be_allowed, Items),
-    partition(is_declaration, Items, Written, Rules),
+    declarations(Items, Written, Rules),
     findall(declared(World, Name/Arity, Place),
             ( member(item(state(Spec), _, Place), Written),
               located(Place, ( state_spec(Spec, World, Typed), must_be_typed(state, Typed) )),
@@ -60,14 +65,30 @@ declaration(subtype/2).
 declaration(rmode/1).
 declaration(lookahead/2).
 declaration(max_lookahead/1).
-declaration(regress/2).
 
 exported(best_action/2).
 exported(q_value/2).
 
-is_declaration(item(Term, _, _)) :-
+%!  declarations(+Items, -Declarations, -Rules) is det.
+%
+%   A bias whose rules or modes use regress/2 means a predicate of its own by it.
+
+declarations(Items, Declarations, Rules) :-
+    ( has_own_regress(Items) -> Also = [] ; Also = [regress/2] ),
+    partition(is_declaration(Also), Items, Declarations, Rules).
+
+has_own_regress(Items) :-
+    \+ ( member(item(state(Spec), _, _), Items), subsumes_term(regress(_, _), Spec) ),
+    member(item(Term, _, _), Items),
+    \+ ( functor(Term, Name, _, _), memberchk(Name, [state, action, regress]) ),
+    (   sub_term(Part, Term), subsumes_term(regress(_, _), Part)
+    ;   clause_calls(system, Term, Goal), subsumes_term(regress(_, _), Goal)
+    ),
+    !.
+
+is_declaration(Also, item(Term, _, _)) :-
     functor(Term, Name, Arity),
-    declaration(Name/Arity).
+    ( declaration(Name/Arity) -> true ; memberchk(Name/Arity, Also) ).
 
 must_be_allowed(item(Clause, _, Place)) :-
     clause_parts(Clause, Head, Goals, _, _),

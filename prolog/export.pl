@@ -13,7 +13,7 @@
 :- use_module(errors, [refuse/2, refuse_at/3]).
 :- use_module(goals, [open_tests/3, without_equalities/4]).
 :- use_module(lambdas, [clause_with_lambdas_first/3]).
-:- use_module(names, [hook/1, relied_on/1]).
+:- use_module(names, [hook/1, relied_on/1, type_test/1]).
 :- use_module(notes, [note/3]).
 :- use_module(program,
               [ clause_calls/3, clause_parts/5, defines/2, indicators/2, needed/3,
@@ -80,7 +80,7 @@ required(Module, Goals, Terms, Indicators) :-
     ).
 
 must_be_exportable(Module, Indicator) :-
-    (   ( hook(Indicator) ; relied_on(Indicator) )
+    (   ( hook(Indicator) ; relied_on(Indicator) ; type_test(Indicator) )
     ->  place_of(Module, Indicator, Place),
         refuse_at(Place, "~q has a meaning of its own in plain swipl, so this rule cannot be \c
                           exported: choose another name", [Indicator])

@@ -16,7 +16,7 @@ The evaluator and the exporter both start here, so they agree on what a test mea
 :- use_module(library(lists), [append/2, append/3, nth0/3, reverse/2]).
 :- use_module(library(occurs), [sub_var/2]).
 :- use_module(bias, [equality/4]).
-:- use_module(names, [built_in/1, respelled/4]).
+:- use_module(names, [iso/1, respelled/4]).
 :- use_module(notes, [note/3]).
 :- use_module(store, [state_goal/2]).
 
@@ -61,7 +61,7 @@ opened(Context, Term, Opened) :-
 %   have taken since.
 
 spelled_goal(Module, Goal0, Goal) :-
-    findall(Taken-Name, ( note(Module, shadowing, Taken-Name), \+ built_in(Taken) ), Spellings),
+    findall(Taken-Name, ( note(Module, shadowing, Taken-Name), \+ iso(Taken) ), Spellings),
     respelled(Module, Spellings, Goal0, Goal).
 
 %!  without_equalities(+Module, +Fixed:list, +Goals0, -Goals) is det.

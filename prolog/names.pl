@@ -1,5 +1,7 @@
 :- module(relrl_names,
           [ built_in/1,
+            iso/1,
+            type_test/1,
             hook/1,
             exported/1,
             relied_on/1,
@@ -29,20 +31,29 @@ respelled as they are stored, and nothing after that needs to know.
 %
 %   A module may define the other system predicates anew, but not these.
 
-built_in(Name/Arity) :-
-    (   compiled(Name/Arity)
-    ->  true
-    ;   current_predicate(system:Name/Arity),
-        functor(Head, Name, Arity),
-        predicate_property(system:Head, iso)
-    ).
+built_in(Indicator) :-
+    once(( compiled(Indicator) ; type_test(Indicator) ; iso(Indicator) )).
+
+%!  iso(+Indicator) is semidet.
+
+iso(Name/Arity) :-
+    current_predicate(system:Name/Arity),
+    functor(Head, Name, Arity),
+    predicate_property(system:Head, iso).
+
+%!  type_test(+Indicator) is semidet.
+%
+%   Not in ISO, but the compiler writes this test in place of a call.
+
+type_test(string/1).
+type_test(rational/1).
 
 % The reader or the compiler acts on these itself.
 compiled(call/Arity) :-
     Arity > 0.
 compiled(Indicator) :-
     memberchk(Indicator,
-              [ (:)/2, (*->)/2, ('|')/2, (@)/2, ($)/0, ($)/1, string/1, rational/1, '[|]'/2,
+              [ (:)/2, (*->)/2, ('|')/2, (@)/2, ($)/0, ($)/1, '[|]'/2,
                 (:-)/1, (:-)/2, (?-)/1, (-->)/2, (=>)/2, '?=>'/2, '==>'/2, '.'/2, end_of_file/0
               ]).
 
@@ -166,7 +177,7 @@ spelling(same, Name/Arity, Taken-Names, Place, state(Name/Arity, Spelling, Shado
     !,
     (   \+ taken(Name/Arity)
     ->  Spelling = Name, Shadows = false
-    ;   word(Name)
+    ;   ( word(Name) ; \+ iso(Name/Arity), Name \== (:) )
     ->  spelling_among(Taken, Names, Name/Arity, Spelling), Shadows = true
     ;   refuse("~q is part of Prolog's syntax, so rules need another name for it: \c
                 declare state((~q)/~d as NAME(TYPES))", [Name/Arity, Name, Arity])

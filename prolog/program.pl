@@ -28,7 +28,7 @@ Biases and worlds are both programs over a current state.
 :- use_module(answer_order, [note_ordered/1, with_sorted_answers/3]).
 :- use_module(calls, [called/3, must_be_known/2]).
 :- use_module(errors).
-:- use_module(names, [built_in/1, renamed/4, respelled/4]).
+:- use_module(names, [built_in/1, respelled/4, type_test/1]).
 :- use_module(notes).
 :- use_module(reader, [conjuncts/2, read_program/3]).
 :- use_module(store, [carried/4, declare_carrier/3, declare_state/3, state_goal/2]).
@@ -57,11 +57,13 @@ load_program(Module, Sources, Operators, Load, Reply) :-
 
 install(Module, States, Items) :-
     dynamic([Module:'$store'/2, Module:'$drop'/1]),
+    add_note(Module, carries, true),
     maplist(install_state(Module), States),
     note_items(Module, Items),
-    noted_predicates(Module, Indicators),
-    maplist(declare_predicate(Module), Indicators),
+    noted_predicates(Module, Own),
+    maplist(declare_predicate(Module), Own),
     respell_notes(Module),
+    noted_predicates(Module, Indicators),
     note_ordered(Module),
     maplist(define_predicate(Module), Indicators),
     forall(note(Module, table, Spec-Place), located(Place, table_predicate(Module, Spec))),
@@ -103,7 +105,7 @@ is_state(Module, Indicator) :-
 
 % A program's own definition wins over one that it imported from a library.
 claim(Module, Name/Arity) :-
-    (   built_in(Name/Arity)
+    (   built_in(Name/Arity), \+ is_carried_test(Module, Name/Arity)
     ->  refuse("~q is built into Prolog and cannot be redefined: choose another name", [Name/Arity])
     ;   ( sub_atom(Name, 0, _, _, $) ; sub_atom(Name, _, _, 0, @) )
     ->  refuse("~q: names that start with $ or end with @ are the engine's", [Name/Arity])
@@ -115,6 +117,11 @@ claim(Module, Name/Arity) :-
         add_note(Module, overridden, Name/Arity)
     ;   true
     ).
+
+% Calls go to the carrier, so the compiler never sees the name.
+is_carried_test(Module, Indicator) :-
+    type_test(Indicator),
+    note(Module, carries, true).
 
 %!  respelled_goal(+Module, +Goal0, -Goal) is det.
 %
@@ -143,15 +150,32 @@ must_show_its_calls(Module) :-
     (   note(Module, clause(_), item(Caller, _, _)),
         clause_calls(Module, Caller, Unknown),
         var(Unknown)
-    ->  forall(( note(Module, clause(_), item(Clause, _, Place)),
-                 note(Module, shadowing, Name/Arity-Spelling),
-                 sub_term(Part, Clause),
-                 renamed([Name/Arity-Spelling], 0, Part, _)
+    ->  forall(( note(Module, shadowing, Indicator-Spelling),
+                 once(mentioned(Module, Indicator, Place))
                ),
-               refuse_at(Place, "it is unclear whether ~q is a goal here: give the state \c
-                                 predicate a name of its own, with state(~q as NAME(TYPES))",
-                         [Name/Arity, Name/Arity]))
+               add_alias(Module, Indicator, Spelling, Place))
     ;   true
+    ).
+
+% As a goal, a closure or a bare name.
+mentioned(Module, Name/Arity, Place) :-
+    note(Module, clause(_), item(Clause, _, Place)),
+    sub_term(Part, Clause),
+    callable(Part),
+    functor(Part, Name, Given, _),
+    Given =< Arity.
+
+% Where a module may define the name anew, it is made to mean the state predicate.
+add_alias(Module, Name/Arity, Spelling, Place) :-
+    (   built_in(Name/Arity)
+    ->  refuse_at(Place, "it is unclear whether ~q is a goal here: give the state predicate \c
+                          a name of its own, with state(~q as NAME(TYPES))",
+                  [Name/Arity, Name/Arity])
+    ;   length(Arguments, Arity),
+        Head =.. [Name|Arguments],
+        Goal =.. [Spelling|Arguments],
+        add_note(Module, clause(Name/Arity), item((Head :- Goal), [], Place)),
+        declare_predicate(Module, Name/Arity)
     ).
 
 is_directive(item((:- _), _, _)).
@@ -260,7 +284,7 @@ note_clause(Module, item(Clause, Names, Place)) :-
 declare_predicate(Module, Indicator) :-
     (   \+ note(Module, dynamic, Indicator),
         note(Module, clause(Indicator), item(Clause, _, _)),
-        clause_parts(Clause, _, [_|_], _, _)
+        ( clause_parts(Clause, _, [_|_], _, _) ; type_test(Indicator) )
     ->  place_of(Module, Indicator, Place),
         located(Place, declare_carrier(Module, Indicator, last))
     ;   note(Module, dynamic, Indicator)

@@ -55,6 +55,7 @@ RULES = [
 REFUSED = [
     "good(X) :- clause(MARK(X), true).",
     "good(X) :- \\+ retract(MARK(X)).",
+    "good(X) :- rational(X).\nrational(a).",
     "good(X) :- portray(X).\nportray(X) :- MARK(X).",
 ]
 
@@ -149,6 +150,8 @@ def test_what_would_disagree_is_not_exported(rules):
         ("state(number/1 as atom(t)).", "taken"),
         ("state(digit(t)). state(number/1 as digit(t)).", "clashes"),
         ("state(number(t)). holds(G) :- G. p(X) :- holds(number(X)).", "unclear"),
+        ("state(number(t)). holds(P, X) :- call(P, X). p(X) :- holds(number, X).", "unclear"),
+        ("state(number(t)). p(X) :- G =.. [number, X], G.", "unclear"),
         ("state(goal_action(t)). goal_action(a).", "state predicate"),
         ("state(a(t)).state(b(t)).", "space after"),
     ],

@@ -36,6 +36,22 @@ def test_an_agent_chooses_as_it_did_and_learns_on(name, tmp_path):
     assert agent.learn(world(), steps=10).progress.steps == steps + 10
 
 
+ODD = json.loads(gzip.decompress((HERE / "v1-odd-biases.json.gz").read_bytes()))
+
+
+@pytest.mark.parametrize("name", ODD)
+def test_a_bias_that_version_1_accepted_still_works(name, tmp_path):
+    """Each of these agents learned to pick the one thing that has its marker."""
+    case, path = ODD[name], tmp_path / "agent"
+    path.write_text(case["file"])
+    for _ in range(2):
+        agent = relrl_logic.load(path, trust=case["trust"])
+        for thing in "abc":
+            state = frozenset({(case["marker"], thing)})
+            assert agent.act(state, [("pick", each) for each in "abc"]) == ("pick", thing)
+        agent.save(path)
+
+
 def test_the_model_of_an_agent_still_knows_offers_and_endings(tmp_path):
     model = relrl_logic.load(unpacked("v1-lookahead-paper", tmp_path)).model
     state, _ = CASES["lookahead-paper"][2]().reset(seed=0)

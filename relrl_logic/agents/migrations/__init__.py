@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import Any
 
 from relrl_logic import checks
+from relrl_logic.agents.migrations import bias
 
 _KINDS = ("fitted", "tg", "lookahead", "utree")
 
@@ -17,4 +18,5 @@ def upgraded(agent: Any, version: int) -> Any:
     if version == 1:
         kind = checks.one_of("agent", agent["kind"], _KINDS)
         agent = import_module(f"{__name__}.{kind}").upgraded(agent)
+        agent = agent | {"bias": bias.upgraded(agent["bias"])}
     return agent
