@@ -107,8 +107,9 @@ def test_constants_come_from_the_data(mode, expected):
         "big(X) :- size(X, N), N > 3. rmode(big(+X)).",
     ],
 )
-def test_numbers_given_as_text_are_refused(mode):
-    examples = [({("size", "a", text)}, ("move", "a", "b")) for text in ["1", "2.5"] * 8]
+@pytest.mark.parametrize("others", [set(), {("hue", "a", 7)}], ids=["alone", "beside a number"])
+def test_numbers_given_as_text_are_refused(mode, others):
+    examples = [({("size", "a", text), *others}, ("move", "a", "b")) for text in ["1", "2"] * 8]
     with pytest.raises(RelRLError, match=r"<bias>.*the text '1'.*not a str"):
         RegressionTree(Bias.from_text(BASE + mode)).fit(examples, [0, 1] * 8)
 
@@ -197,6 +198,14 @@ def test_goals_are_declared():
         (("hue", 2), ("on", 2), True),
         (("size", 2), ("on", 2), False),
     )
+
+
+@pytest.mark.parametrize(
+    "text", ["regress(a, b). rmode(regress(+X, +Y)).", "regress(X, Y) :- on(Y, X)."]
+)
+def test_a_bias_may_have_a_regress_of_its_own(text):
+    bias = Bias.from_text(BASE + text)
+    assert (bias.goals, bias.background) == ((), (("regress", 2),))
 
 
 def test_an_inert_bias_runs_nothing(tmp_path):

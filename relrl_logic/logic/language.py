@@ -122,6 +122,15 @@ class Language:
             self._check_numerals(path, test, sample)
         return [constants for each in found for constants in each]
 
+    def _may_name_objects(self, types: set[str], sample: Sequence[Example]) -> bool:
+        """Whether actions act on things of these types, and the mode has real numbers besides."""
+        bias = self.theory.bias
+        acted_on = {kind for action in bias.actions for kind in action.types}
+        facts = (fact for example in sample for state in example.states for fact in state.facts)
+        return all(any(bias.compatible(a, b) for b in acted_on) for a in types) and any(
+            isinstance(part, Real) for fact in facts for part in fact
+        )
+
     def _check_numerals(self, path: Path, test: OpenTest, sample: Sequence[Example]) -> None:
         """A comparison skips variables that hold no numbers, but `"3"` is surely meant as one."""
         guards = [x for x in test.probe.literals if isinstance(x, tuple) and x[0] == "number"]
@@ -138,10 +147,9 @@ class Language:
                 f"{mode.file}:{mode.line}: rmode({mode.text}) compares numbers, but is given the "
                 f"text {values[0]!r}: in a fact, a number is an int or a float, not a str"
             )
-            facts = (fact for example in sample for state in example.states for fact in state.facts)
-            if not any(isinstance(part, Real) for fact in facts for part in fact):
+            types = {path.types[index] for _, index in compared}
+            if not (all(map(str.isdigit, values)) and self._may_name_objects(types, sample)):
                 raise RelRLError(problem)
-            # The mode has real numbers to work on, and these may be the names of objects.
             warnings.warn(problem, RelRLWarning, stacklevel=2)
         if values:
             self._checked.add(key)
