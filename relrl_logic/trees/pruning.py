@@ -1,12 +1,12 @@
 """C4.5's error-based pruning of classification trees, without subtree raising."""
 
-from scipy import special
-
 from relrl_logic.trees.tree import Node, Tree
 
 
 def pessimistic_errors(examples: float, errors: float, confidence: float) -> float:
     """The errors to expect of a leaf, at the upper end of a binomial confidence interval."""
+    from scipy import special  # slow to import, and acting does not need it
+
     if examples <= errors:
         return examples
     return examples * float(special.betaincinv(errors + 1, examples - errors, 1 - confidence))

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import special
 
 from relrl_logic.arrays import Bools, Floats
 from relrl_logic.logic.query import Test
@@ -43,6 +42,8 @@ def error_reduction(yes: Floats, no: Floats) -> Floats:
 
 def f_test(reduction: Floats, error: Floats, count: Floats) -> Floats:
     """The p-value of one-way analysis of variance for two groups of `count` in all."""
+    from scipy import special  # slow to import, and acting does not need it
+
     freedom = np.maximum(count - 2, 1)
     within = np.maximum(error - reduction, 1e-12 * error + 1e-300)
     return np.asarray(special.fdtrc(1, freedom, reduction * freedom / within), np.float64)
@@ -50,6 +51,8 @@ def f_test(reduction: Floats, error: Floats, count: Floats) -> Floats:
 
 def entropy(counts: Floats) -> Floats:
     """In nats, times the number of examples. Classes run along the first axis."""
+    from scipy import special
+
     total = counts.sum(axis=0)
     return np.asarray(special.xlogy(total, total) - special.xlogy(counts, counts).sum(axis=0))
 
@@ -69,6 +72,8 @@ def gain_ratio(gains: Floats, passed: Floats, count: int) -> Floats:
 
 
 def g_test(gain: float, classes: int) -> float:
+    from scipy import special
+
     return float(special.chdtrc(max(classes - 1, 1), 2 * gain))
 
 
