@@ -33,10 +33,16 @@ Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
 Trust = Annotated[
     bool, typer.Option("--trust", help="Run the saved bias even if the sandbox refuses it.")
 ]
-WORLD_HELP = f"A .pl world, a .pddl domain, or one of: {', '.join(WORLDS)}."
+WORLD_HELP = (
+    "A .pl world, a .pddl or .rddl domain, a name in rddlrepository, "
+    f"or one of: {', '.join(WORLDS)}."
+)
 WorldName = Annotated[str, typer.Argument(metavar="WORLD", help=WORLD_HELP)]
 Problems = Annotated[
-    list[Path] | None, typer.Argument(help="For a PDDL domain: problem files, or folders of them.")
+    list[Path] | None,
+    typer.Argument(
+        help="PDDL problems or RDDL instances: files, folders or rddlrepository's numbers."
+    ),
 ]
 Parameters = Annotated[
     list[str] | None,
@@ -65,11 +71,11 @@ def assignments(pairs: list[str] | None) -> dict[str, Any]:
 
 
 def world_of(name: str, problems: list[Path] | None, parameters: list[str] | None) -> Any:
-    from relrl_logic.worlds.registry import make_world
+    from relrl_logic.worlds.registry import class_of, make_world
 
     given = assignments(parameters)
     if problems:
-        given["problems"] = problems
+        given["instances" if class_of(name) == "RDDLWorld" else "problems"] = problems
     return make_world(name, **given)
 
 

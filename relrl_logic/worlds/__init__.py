@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from relrl_logic.worlds.pddl.world import PDDLWorld as PDDLWorld
     from relrl_logic.worlds.prolog import PrologWorld
     from relrl_logic.worlds.protocol import World
+    from relrl_logic.worlds.rddl.world import RDDLWorld as RDDLWorld
     from relrl_logic.worlds.taxi import Taxi
     from relrl_logic.worlds.tmaze import TMaze
 
@@ -29,6 +30,7 @@ _HOMES = {
     "Logistics": "logistics",
     "PDDLWorld": "pddl.world",
     "PrologWorld": "prolog",
+    "RDDLWorld": "rddl.world",
     "TMaze": "tmaze",
     "Taxi": "taxi",
     "World": "protocol",

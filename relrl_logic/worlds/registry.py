@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from relrl_logic import checks, worlds
 from relrl_logic.errors import RelRLError
+from relrl_logic.worlds.rddl import repository
 
 if TYPE_CHECKING:
     from relrl_logic.worlds.protocol import World
@@ -20,6 +21,7 @@ WORLDS = {
     "taxi": "Taxi",
     "doorkey": "DoorKey",
     "pddl": "PDDLWorld",
+    "rddl": "RDDLWorld",
 }
 
 
@@ -27,16 +29,25 @@ def is_path(name: str) -> bool:
     return Path(name).suffix != "" or len(Path(name).parts) > 1
 
 
+def class_of(name: str) -> str:
+    """`name` is one of `WORLDS`, the path of a world or a domain, or a name in rddlrepository."""
+    if name in WORLDS:
+        return WORLDS[name]
+    if is_path(name) or Path(name).is_file():
+        return {"pddl": "PDDLWorld", "rddl": "RDDLWorld"}.get(name.lower()[-4:], "PrologWorld")
+    if name in repository.domains():
+        return "RDDLWorld"
+    try:
+        return WORLDS[checks.one_of("world", name, WORLDS)]
+    except RelRLError as error:
+        more = repository.hint(name) if repository.domains() else f" ({repository.INSTALL})"
+        raise RelRLError(f"{error}, or a domain of rddlrepository{more}") from None
+
+
 def make_world(name: str, /, **parameters: Any) -> "World":
-    """`name` is one of `WORLDS`, a Prolog world's path, or a PDDL domain's with `problems=`."""
-    arguments: tuple[str, ...] = ()
-    if name not in WORLDS and (is_path(name) or Path(name).is_file()):
-        factory = worlds.__getattr__(
-            "PDDLWorld" if name.lower().endswith("pddl") else "PrologWorld"
-        )
-        arguments = (name,)
-    else:
-        factory = worlds.__getattr__(WORLDS[checks.one_of("world", name, WORLDS)])
+    """A PDDL domain takes `problems=`, and an RDDL domain `instances=`."""
+    factory = worlds.__getattr__(class_of(name))
+    arguments = () if name in WORLDS else (name,)
     checks.keywords(factory, parameters)
     try:
         inspect.signature(factory).bind(*arguments, **parameters)

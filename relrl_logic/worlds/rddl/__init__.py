@@ -1,0 +1,1 @@
+"""RDDL: problems that pyRDDLGym simulates, seen as facts and one action at a time."""
