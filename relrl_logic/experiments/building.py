@@ -35,12 +35,16 @@ def build_world(part: Part, places: Places) -> World:
     return world
 
 
+def bias_name(training: Training) -> str:
+    world = training.world.name
+    return training.bias or (world if world in builtin_names() else "infer")
+
+
 def build_bias(training: Training, places: Places) -> Bias | None:
-    builtin = builtin_names()
-    name = training.bias or (training.world.name if training.world.name in builtin else "infer")
+    name = bias_name(training)
     if is_path(name):
         return Bias.from_file(places.path(name))
-    if checks.one_of("bias", name, [*builtin, "infer", "none"]) == "infer":
+    if checks.one_of("bias", name, [*builtin_names(), "infer", "none"]) == "infer":
         return Bias.infer(build_world(training.world, places))
     return None if name == "none" else Bias.builtin(name)
 

@@ -12,7 +12,7 @@ from relrl_logic.agents.base import Agent, EpisodeReport
 from relrl_logic.errors import RelRLError
 from relrl_logic.evaluation.scoring import evaluate
 from relrl_logic.experiments import metrics
-from relrl_logic.experiments.building import build_agent, build_bias, build_world
+from relrl_logic.experiments.building import bias_name, build_agent, build_bias, build_world
 from relrl_logic.experiments.design import Job, Measure, Milestone, Part, Test, Training
 from relrl_logic.experiments.places import Places
 from relrl_logic.experiments.records import Keep, Reading, Record, named_numbers
@@ -83,7 +83,10 @@ class _Trainer:
         self.training, self.seed, self.places, self.record = training, seed, places, record
         self._keep, self._interval = keep, interval
         self._worlds: dict[str, World] = {}
+        began = time.process_time()
         bias = build_bias(training, places)
+        if record.agent is None and bias_name(training) == "infer":
+            record.seconds += time.process_time() - began
         self.agent = build_agent(training.agent, bias, seed, places)
         if record.agent is not None:
             self.agent = type(self.agent).from_json(record.agent, trust=True)
@@ -131,7 +134,9 @@ class _Trainer:
     def _after_episode(self, report: EpisodeReport) -> None:
         steps, total, terminated, *_ = report
         self.record.log.append((int(steps), float(total), bool(terminated)))
-        if self._checkpoint_is_due():
+        # An agent that is about to stop early must finish this call of `learn`. From a checkpoint
+        # it would get another, which it takes as a request to train on.
+        if self._checkpoint_is_due() and not self.agent._is_done:
             self.record.seconds += time.process_time() - self._clock
             self._checkpoint()
             self._clock = time.process_time()
