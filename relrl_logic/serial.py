@@ -27,7 +27,7 @@ from typing import Annotated, Any, TypeVar, cast, get_args, get_origin, get_type
 
 import numpy as np
 
-from relrl_logic.arrays import Bools, Floats, Ints
+from relrl_logic.arrays import Floats
 from relrl_logic.logic import terms
 from relrl_logic.logic.query import Test
 from relrl_logic.logic.terms import Atom, State, Term, atom_text
@@ -152,12 +152,11 @@ def _test_key(test: Test) -> Hashable:
     return test, test.modes, test.cost
 
 
-def _array(kind: type, dtype: type) -> StoredAs:
-    return StoredAs(
-        tuple[tuple[int, ...], list[kind]],  # type: ignore[valid-type]
-        lambda array: (array.shape, array.ravel().tolist()),
-        lambda saved: np.array(saved[1], dtype).reshape(saved[0]),
-    )
+_ARRAY = StoredAs(
+    tuple[tuple[int, ...], list[float]],
+    lambda array: (array.shape, array.ravel().tolist()),
+    lambda saved: np.array(saved[1], np.float64).reshape(saved[0]),
+)
 
 
 _TestParts = tuple[tuple[Term, ...], tuple[str, ...], tuple[int, ...], float]
@@ -172,9 +171,7 @@ Offer = Annotated[Sequence[Atom], StoredAs(*_tabled("offers", list[Atom], _texts
 """The actions of a state. Equal offers are written once, and come back as one list."""
 Items = Annotated[dict[_Key, _T], StoredAs(list[tuple[_Key, _T]], lambda d: [*d.items()], dict)]
 """A dict whose keys are not text."""
-FloatArray = Annotated[Floats, _array(float, np.float64)]
-IntArray = Annotated[Ints, _array(int, np.intp)]
-BoolArray = Annotated[Bools, _array(bool, np.bool_)]
+FloatArray = Annotated[Floats, _ARRAY]
 
 
 def dump(value: Any, form: Any = None) -> Any:

@@ -5,10 +5,9 @@ test alone, `("$c", n)` a hole for a constant, and `("$at", offset, goal)` a goa
 time step.
 """
 
-import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 
 from relrl_logic.logic.terms import Predicate, Term, list_text, quote, to_text
 
@@ -36,10 +35,6 @@ def substituted(term: Term, tag: str, value: Callable[[int], Term]) -> Term:
     if term[0] == tag:
         return value(term[1])
     return (term[0], *[substituted(part, tag, value) for part in term[1:]])
-
-
-def _renumbered(old: int, new: int, index: int) -> Term:
-    return (LOCAL, new if index == old else index)
 
 
 def conjunction(literals: Sequence[Term]) -> Term:
@@ -90,18 +85,6 @@ class Test:
             case [("\\+", goal)] if not indices([goal], LOCAL):
                 return Test((goal,), (), self.modes, self.cost)
         return Test((("\\+", conjunction(inner)),), (), self.modes, self.cost + 0.05)
-
-    def mergers(self) -> Iterator["Test"]:
-        """The tests made by giving two literals that differ in one local variable the same one."""
-        for first, second in itertools.combinations(self.literals, 2):
-            if isinstance(first, tuple) and isinstance(second, tuple) and len(first) == len(second):
-                differences = [
-                    pair for pair in zip(first, second, strict=True) if pair[0] != pair[1]
-                ]
-                match differences:
-                    case [(("$l", kept), ("$l", lost))]:
-                        merged = self.mapped(LOCAL, partial(_renumbered, lost, kept)).literals
-                        yield replace(self, literals=tuple(dict.fromkeys(merged)))
 
     def at(self, offset: int) -> "Test":
         """The same question about another time step."""
