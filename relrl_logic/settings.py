@@ -60,9 +60,13 @@ class Settings:
     # Demonstrations.
     teacher_lapse: float = 0.003
     """How likely a teacher is to take an action that it would not accept, against one it would."""
-    nats_per_test: float = 2.0
+    nats_per_test: float = 1.5
     """The description length of a test in the rules that describe the teacher."""
-    teacher_error_weights: tuple[float, ...] = (2, 5, 12)
+    repeat_discount: float = 0.3
+    """The share of that which is saved on a test of a kind that is already in use."""
+    order_evidence: float = 8
+    """The nats that must be saved to believe that a teacher takes the first action it accepts."""
+    teacher_error_weights: tuple[float, ...] = (4, 12, 40)
     """Those rules are built once for each: the nats that covering an unchosen action costs."""
     steps_per_taught_pair: float = 2
     """Rewards count once there are so many steps for each pair of a demonstrated state..."""

@@ -18,7 +18,7 @@ from relrl_logic.data.records import Choice, Record
 from relrl_logic.rules.examples import examples_of
 from relrl_logic.rules.objective import Objective
 from relrl_logic.rules.selection import choose_rules
-from relrl_logic.rules.teacher import accepted_pairs
+from relrl_logic.rules.teacher import describe_teacher
 from relrl_logic.settings import Settings
 from relrl_logic.training.exploration import Explorer
 from relrl_logic.training.fit import Fit
@@ -308,4 +308,4 @@ def test_an_action_that_a_teacher_passed_over_need_not_be_bad():
     experience, random = blank(ITEMS), np.random.default_rng(0)
     offers = [offer_of(["p", "q", "r", ""], number) for number in range(20)]
     experience.add_choices([Choice(s, offer, offer[random.integers(2)]) for s, offer in offers])
-    assert accepted_pairs(experience, DEFAULTS).tolist() == [True, True, False, False] * 20
+    assert describe_teacher(experience, DEFAULTS)[1].tolist() == [True, True, False, False] * 20

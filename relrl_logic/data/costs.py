@@ -1,11 +1,13 @@
 """What it costs to choose each action: the labels that a policy is fitted to."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from relrl_logic.arrays import Bools, Floats, Ints
 from relrl_logic.data.graph import StateGraph
+from relrl_logic.logic.query import Path
 from relrl_logic.settings import Settings
 
 
@@ -21,8 +23,8 @@ class Costs(NamedTuple):
     """The regret that stays however the untried actions turn out."""
     noise: float = 0.0
     """The standard error that chance outcomes leave in a typical value."""
-    taught: bool = False
-    """Whether they come from a teacher alone."""
+    teacher: Sequence[Path] | None = None
+    """If they come from a teacher alone, the rules that describe it."""
 
     @classmethod
     def zero(cls, graph: StateGraph) -> "Costs":
@@ -41,7 +43,7 @@ class Costs(NamedTuple):
 
 
 def with_demonstrations(
-    costs: Costs, graph: StateGraph, accepted: Bools, settings: Settings
+    costs: Costs, graph: StateGraph, rules: Sequence[Path], accepted: Bools, settings: Settings
 ) -> Costs:
     """An action that a teacher would not have accepted has regret, until rewards have judged it.
 
@@ -51,7 +53,7 @@ def with_demonstrations(
     known = costs.regret[costs.regret > 0]
     needed = min(settings.steps_per_taught_pair * shown.sum(), settings.max_taught_steps)
     if not len(known) or sum(graph.tries) < needed:
-        return Costs.zero(graph)._replace(regret=(shown & ~accepted).astype(float), taught=True)
+        return Costs.zero(graph)._replace(regret=(shown & ~accepted).astype(float), teacher=rules)
     untried = shown & (np.array(graph.tries) == 0)
     return costs._replace(
         regret=np.where(untried, ~accepted * known.mean(), costs.regret),

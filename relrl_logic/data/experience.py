@@ -124,6 +124,7 @@ class Experience(Stateful):
             for number, action in log.demonstrations[self._demonstrations_pooled :]:
                 if (pair := located[number].pairs[action]) != BARRED:
                     graph.demonstrated[pair] += 1
+                    graph.passed_over.update(set(located[number].pairs[:action]) - {pair})
             self._steps_pooled = len(log.steps)
             self._demonstrations_pooled = len(log.demonstrations)
 

@@ -4,6 +4,7 @@ Such states are one *abstract state*. The actions that a symmetry of the state e
 *state-action pair*, or pair for short. Both are numbered in the order in which they were met.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -70,6 +71,8 @@ class StateGraph:
         """How often each pair was tried."""
         self.demonstrated: list[int] = []
         """How often a teacher chose it."""
+        self.passed_over: Counter[int] = Counter()
+        """How often it came earlier in the offer than what a teacher chose."""
         self.outcomes: dict[int, dict[int, Outcome]] = {}
         self.has_chance = False
         """Whether some pair has had different outcomes."""

@@ -1,11 +1,12 @@
 """Which actions a teacher would accept, from the ones that it was seen to choose.
 
 An action that was passed over need not be bad, since many may be equally good. So the teacher is
-taken to choose at random among the actions that a set of rules covers, and the set is the one of
-least description length. It covers the choices, and as little else as it briefly can.
+taken to choose among the actions that a set of rules covers, at random or always the first, and the
+set is the one of least description length. It covers the choices, and little else.
 """
 
 import logging
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -20,21 +21,28 @@ from relrl_logic.settings import Settings
 _log = logging.getLogger(__name__)
 
 
-def accepted_pairs(experience: Experience, settings: Settings) -> Bools:
-    """For each pair of a demonstrated state, whether the teacher chose it or might have."""
-    teacher = _Teacher(experience, settings)
-    starts = [teacher.covering(weight) for weight in settings.teacher_error_weights]
-    rules = min(map(teacher.improved, starts), key=teacher.description_length)
+def describe_teacher(experience: Experience, settings: Settings) -> tuple[list[Path], Bools]:
+    """Its rules, and for each pair of a demonstrated state, whether it chose that or might have."""
+    teacher, orderly = _Teacher(experience, settings), _OrderlyTeacher(experience, settings)
+    rules, other = teacher.rules(), orderly.rules()
+    # Its rules say nothing of the actions further down an offer, so they have to be clearly better.
+    if orderly.description_length(other) + settings.order_evidence < teacher.description_length(
+        rules
+    ):
+        rules = other
     _log.info("%d rules describe the teacher", len(rules))
-    return teacher.covered(rules) | (teacher.chosen > 0)
+    return rules, teacher.covered(rules) | (teacher.chosen > 0)
 
 
 class _Teacher:
+    """Chooses at random among the actions that it accepts."""
+
     def __init__(self, experience: Experience, settings: Settings) -> None:
         graph, self._settings = experience.graph, settings
         self._starts, self._state_of = graph.starts(), graph.state_of()
         self.chosen = np.array(graph.demonstrated, np.float64)
         self._shown = self._per_state(self.chosen)
+        self._rejected = self._shown
         # The search sees a sample of the states, and the description length all of them.
         stride = -(-np.count_nonzero(self._shown) // settings.max_pairs)
         self._tables, self._sample = {}, self._state_of % stride == 0
@@ -44,11 +52,24 @@ class _Teacher:
         self._budget = Budget(settings.work + settings.work_per_pair * settings.max_pairs / 4)
         self._covers: dict[Path, Bools] = {}
 
+    def rules(self) -> list[Path]:
+        starts = map(self._covering, self._settings.teacher_error_weights)
+        return min(map(self._improved, starts), key=self.description_length)
+
+    def _surprise(self, weights: Floats) -> float:
+        return float(-self.chosen @ np.log(weights / self._per_state(weights)))
+
+    def _dilution(self, weights: Floats) -> Floats:
+        """What covering each pair would cost, if it were the only new one in its state."""
+        return self._shown * np.log1p((1 - weights) / self._per_state(weights))
+
     def description_length(self, rules: Sequence[Path]) -> float:
         """In nats: of the rules, and of the choices given the rules."""
-        weights = self._weights(rules)
-        surprise = -self.chosen @ np.log(weights / self._per_state(weights))
-        return round(float(surprise) + self._settings.nats_per_test * sum(map(cost_of, rules)), 6)
+        surprise = self._surprise(self._weights(rules))
+        modes = [test.modes for rule in rules for test in rule.tests if test.modes]
+        repeats = len(modes) - len(set(modes))
+        length = sum(map(cost_of, rules)) - self._settings.repeat_discount * repeats
+        return round(surprise + self._settings.nats_per_test * length, 6)
 
     def covered(self, rules: Sequence[Path]) -> Bools:
         covered = np.zeros(len(self.chosen), np.bool_)
@@ -60,27 +81,25 @@ class _Teacher:
             covered |= self._covers[rule]
         return covered
 
-    def covering(self, error_weight: float) -> list[Path]:
+    def _covering(self, error_weight: float) -> list[Path]:
         """Sequential covering. Starting narrow avoids one wide rule where two belong."""
         rules: list[Path] = []
         while len(rules) < self._settings.max_rules:
             explained = -self.chosen * np.log(self._weights(rules))
-            gains = np.where(self.chosen > 0, explained, -error_weight * self._shown)
+            gains = np.where(self.chosen > 0, explained, -error_weight * self._rejected)
             if not (found := self._proposed(gains, 0)):
                 break
             rules.append(found[0])
         return rules
 
-    def improved(self, rules: list[Path]) -> list[Path]:
+    def _improved(self, rules: list[Path]) -> list[Path]:
         """Drops, replaces and adds rules while that shortens the description."""
         while self._budget.work > 0:
             start = rules
             for old in [*start, None]:
                 rest = [rule for rule in rules if rule != old]
                 weights = self._weights(rest)
-                # What covering each pair would save, if it were the only new one in its state.
-                dilution = np.log1p((1 - weights) / self._per_state(weights))
-                gains = -self.chosen * np.log(weights) - self._shown * dilution
+                gains = -self.chosen * np.log(weights) - self._dilution(weights)
                 options = [[*rest, new] for new in self._proposed(gains, -2)]
                 rules = min(rules, rest, *options, key=self.description_length)
             if rules is start:
@@ -108,3 +127,19 @@ class _Teacher:
         """For each pair, the sum over its state."""
         sums: Floats = np.add.reduceat(values, self._starts)[self._state_of]
         return sums
+
+
+class _OrderlyTeacher(_Teacher):
+    """Takes the first action on offer that it accepts."""
+
+    def __init__(self, experience: Experience, settings: Settings) -> None:
+        super().__init__(experience, settings)
+        passed_over = experience.graph.passed_over
+        self._rejected = np.array([passed_over[pair] for pair in range(len(self.chosen))], float)
+        self._lapses = -math.log(settings.teacher_lapse) * self._rejected
+
+    def _surprise(self, weights: Floats) -> float:
+        return float(self._lapses @ (weights == 1) - self.chosen @ np.log(weights))
+
+    def _dilution(self, weights: Floats) -> Floats:
+        return np.where(weights < 1, self._lapses, 0)

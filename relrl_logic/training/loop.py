@@ -22,7 +22,7 @@ from relrl_logic.logic.query import Path
 from relrl_logic.policy.decision_list import DecisionList
 from relrl_logic.rules.examples import examples_of
 from relrl_logic.rules.selection import choose_rules
-from relrl_logic.rules.teacher import accepted_pairs
+from relrl_logic.rules.teacher import describe_teacher
 from relrl_logic.settings import Settings
 from relrl_logic.training import policy_check
 from relrl_logic.training.fit import Fit
@@ -60,7 +60,7 @@ def label(experience: Experience, previous: Fit, settings: Settings) -> tuple[Fi
         ]
         costs = regrets(graph, values, settings)
     if any(graph.demonstrated):
-        costs = with_demonstrations(costs, graph, accepted_pairs(experience, settings), settings)
+        costs = with_demonstrations(costs, graph, *describe_teacher(experience, settings), settings)
     return fit, costs
 
 
@@ -68,7 +68,8 @@ def choose_policy(
     experience: Experience, costs: Costs, start: Sequence[Path], settings: Settings
 ) -> DecisionList:
     """The list of least loss, checked on the state graph."""
-    settings = settings.taught() if costs.taught else settings
+    if costs.teacher is not None:
+        start, settings = costs.teacher, settings.taught()
     policy = _induced(experience, costs, start, settings)
     policy = _without_loops(experience, costs, policy, settings)
     if costs.sure.any():
