@@ -66,7 +66,7 @@ class Settings:
     """The share of that which is saved on a test of a kind that is already in use."""
     order_evidence: float = 8
     """The nats that must be saved to believe that a teacher takes the first action it accepts."""
-    teacher_error_weights: tuple[float, ...] = (4, 12, 40)
+    teacher_error_weights: tuple[float, ...] = (0.7, 2, 4, 12, 40)
     """Those rules are built once for each: the nats that covering an unchosen action costs."""
     steps_per_taught_pair: float = 2
     """Rewards count once there are so many steps for each pair of a demonstrated state..."""

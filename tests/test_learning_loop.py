@@ -271,7 +271,7 @@ def test_a_variable_that_pays_off_only_later_is_not_crowded_out():
     assert words(chosen(experience, costs, **narrow, binding_lane=False)) != ["litwire"]
 
 
-def test_where_no_short_list_is_good_a_long_one_follows_the_values():
+def test_the_policy_check_finds_a_list_that_arrives():
     """In a chain of named places a wrong step only wastes time. Elsewhere, b costs far more."""
     ways = {f"p{number}": way for number, way in enumerate([B, A] * 4)}
     steps = [(n, action, -9 * (action == B), None) for n in range(1, 9) for action in OFFER]
@@ -281,7 +281,7 @@ def test_where_no_short_list_is_good_a_long_one_follows_the_values():
     experience = logged(steps, PLACES + "rmode(at(#)).")
 
     def arrives(**changes):
-        settings = Settings(loop_repairs=0, **changes)
+        settings = Settings(**changes)
         costs = label(experience, Fit.blank(experience.theory), settings)[1]
         choose, store = (
             choose_policy(experience, costs, [], settings).choose,
@@ -289,8 +289,9 @@ def test_where_no_short_list_is_good_a_long_one_follows_the_values():
         )
         return all(OFFER[choose(store(at(place)), OFFER)] == way for place, way in ways.items())
 
-    assert arrives()
-    assert not arrives(tolerated_loss=math.inf)
+    assert arrives(loop_repairs=0)
+    assert arrives(tolerated_loss=math.inf)
+    assert not arrives(loop_repairs=0, tolerated_loss=math.inf)
 
 
 def test_many_small_rules_add_up():

@@ -49,12 +49,13 @@ def test_a_log_of_random_play_gives_an_optimal_policy(blocks_bias):
     assert f"from {agent.progress.steps:,} logged steps." in agent.to_prolog()
 
 
-@pytest.mark.parametrize("teacher", ["to the floor", "any optimal"])
+@pytest.mark.parametrize("teacher", ["any optimal", "first optimal"])
 def test_demonstrations_give_an_optimal_policy_that_learning_keeps(teacher, blocks_bias):
     choices = [(s.state, s.actions, s.action) for s in steps_of(teacher, 40, seed=100)]
     agent = FittedAgent(blocks_bias).imitate(choices)
     assert (optimal_rate(agent), agent.diagnosis()) == (1, None)
-    assert optimal_rate(agent.learn(BlocksWorld((3, 4, 5)), episodes=3)) == 1
+    taught = agent.rule_texts()
+    assert agent.learn(BlocksWorld((3, 4, 5)), episodes=3).rule_texts() == taught
 
 
 def test_rewards_overrule_a_bad_teacher():

@@ -53,7 +53,8 @@ class _Teacher:
         self._covers: dict[Path, Bools] = {}
 
     def rules(self) -> list[Path]:
-        starts = map(self._covering, self._settings.teacher_error_weights)
+        # The narrowest first, while there is work to spend: it is the likeliest to be right.
+        starts = map(self._covering, sorted(self._settings.teacher_error_weights, reverse=True))
         return min(map(self._improved, starts), key=self.description_length)
 
     def _surprise(self, weights: Floats) -> float:
