@@ -8,7 +8,7 @@ The notes left on the module are `type`, `subtype`, `mode`, `lookahead`,
 */
 
 :- use_module(library(apply), [foldl/4, maplist/2, maplist/3, maplist/4, partition/4]).
-:- use_module(library(lists), [list_to_set/2, member/2]).
+:- use_module(library(lists), [append/3, list_to_set/2, member/2]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(calls, [must_be_known/2]).
 :- use_module(errors).
@@ -183,8 +183,12 @@ declare(root(Template), Module, about(_, _, Place)) :-
     ).
 declare(rmode(Mode), Module, about(Id, Names, Place)) :-
     mode_limit(Mode, Limit, Template),
+    term_variables(Names, Named),
+    term_variables(Named-Mode, Variables),
+    append(Named, Anonymous, Variables),
+    foldl(name_as_blank, Anonymous, Names, All),
     format(string(Text), "~W",
-           [Mode, [quoted(true), spacing(next_argument), variable_names(Names), module(Module)]]),
+           [Mode, [quoted(true), spacing(next_argument), variable_names(All), module(Module)]]),
     add_note(Module, rmode, rmode(Id, Limit, Text, Place)),
     expansions(Module, Template, Expansions),
     forall(member(Expansion, Expansions), add_note(Module, mode, Id-Expansion)).
@@ -214,6 +218,8 @@ declare(regress(Marker, Wanted), Module, _) :-
         )
     ;   add_note(Module, goal, [Asked, About, Holds])
     ).
+
+name_as_blank(Variable, Names, ['_'=Variable|Names]).
 
 goal_side(Module, Goal, [Name, Arity], Arguments) :-
     (   state_goal(Module, Goal)

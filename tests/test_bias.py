@@ -192,6 +192,10 @@ def test_a_mistake_is_reported_with_its_line(line, message, tmp_path):
     assert f"{path}:4: " in str(caught.value)
 
 
+def test_a_mode_is_shown_as_it_was_written():
+    assert Bias.from_text(BASE + "rmode(on(_, +X)).").modes[0].text == "on(_, +X)"
+
+
 def test_goals_are_declared():
     text = "regress(hue(X, Y), on(X, Y)). regress(size(A, B), \\+ on(A, B))."
     assert Bias.from_text(BASE + text).goals == (
