@@ -125,7 +125,7 @@ class Settings:
     """Never, if the policy's choice was seen in so many abstract states for each rule."""
     max_untried: float = 0.12
     """The share of a log's abstract states that may lack the policy's choice."""
-    max_unseen: float = 0.4
+    max_unseen: float = 0.5
     """The chance that another demonstration would be in a new abstract state."""
 
     # Trials in a world.

@@ -29,6 +29,7 @@ from relrl_logic.training.fit import Fit
 from relrl_logic.values.dynamics import Dynamics
 from relrl_logic.values.fitted_q import exact_forest, fit_values
 from relrl_logic.values.forests import fit_no_ops
+from relrl_logic.values.patience import patient
 from relrl_logic.values.regrets import regrets
 
 _log = logging.getLogger(__name__)
@@ -49,6 +50,7 @@ def label(experience: Experience, previous: Fit, settings: Settings) -> tuple[Fi
     _log.info("labelling %d pairs in %d abstract states", len(graph.tries), len(graph.states))
     costs = Costs.zero(graph)
     if graph.outcomes:
+        settings = patient(graph, settings)
         dynamics = Dynamics(graph, settings)
         fit.no_ops = fit_no_ops(experience, dynamics, settings)
         guesses = previous.q if previous.policy.rules and previous.best_pairs else None
