@@ -101,6 +101,18 @@ CONDITION = "forall_{?p : plant} [ water(?p) => moisture(?p) ~= @wet ]"
         (CONDITION, "Bernoulli(0.5)", "domain.rddl:24: a constraint cannot draw at random"),
         (CONDITION, "sum_{?p : plant} water(?p)", "domain.rddl:24: a constraint must be true or"),
         ("0.2 *", "-" * 3000 + "0.2 *", "domain.rddl:21: the expression nests too deeply"),
+        (
+            "0.2 *",
+            "$cost[?p](PRICE(_)) *",
+            "domain.rddl:21: Undefined external Python function <cost>",
+        ),
+        (
+            "moisture(?p) ~= @wet",
+            "moisture'(?p) ~= @wet",
+            "domain.rddl:24: a condition cannot mention",
+        ),
+        (ACTION, "action-fluent, plant, default = mint", "domain.rddl:11: Object-valued action"),
+        ("WEED(plant)", f"WEED({'plant, ' * 11}plant)", "small.rddl:1: 16,777,228 ground fluents"),
         ("WEED(nettle)", "WEEDS(nettle)", "small.rddl:4: unknown non-fluent 'WEEDS' (did you mean"),
         ("WEED(nettle)", "WEED(rose)", "small.rddl:4: rose is not of the type plant"),
         ("WEED(nettle)", "WEED", "small.rddl:4: the arguments of WEED are (plant)"),

@@ -8,7 +8,7 @@ from relrl_logic import checks
 from relrl_logic.errors import RelRLError
 from relrl_logic.worlds.rddl.syntax import Block, Setting
 
-MOST_GROUND_FLUENTS = 20_000_000
+MOST_GROUND_FLUENTS = 5_000_000
 
 _VALUES = {
     "bool": ((bool,), "true or false"),

@@ -75,6 +75,14 @@ def _domain(block: Block) -> Any:
     names = {each.name for each in actions}
     for constraint in domain.constraints:
         (domain.preconds if names & names_in(constraint) else domain.invariants).append(constraint)
+    computed = {cpf.pvar[1][0] for cpf in domain.cpfs[1]}
+    computed -= {each.name for each in domain.pvariables if each.is_state_fluent()}
+    for condition in (*domain.preconds, *domain.invariants, *domain.terminals):
+        for name in sorted(computed & names_in(condition)):
+            raise RelRLError(
+                f"{condition.place}: a condition cannot mention {name}, "
+                "which has a value only once the step is taken"
+            )
     return domain
 
 
