@@ -35,6 +35,7 @@ _MOST_MISTAKES = 60
 _MOST_CANDIDATES = 400
 _MOST_CASES = 4
 _MOST_ADDED = 5
+_LARGEST_LIMIT = 4
 # Where outcomes may be chance, a literal must separate them better than luck would this often.
 _SIGNIFICANCE = 1e-5
 
@@ -166,6 +167,8 @@ class ConditionLearner:
             yield (different(*literal.arguments) if is_equality else absent([literal]),)
         for description in self._descriptions(concept, wrong, first_new):
             yield (absent(description, concept.variables),)
+            if len(description) == 1:
+                yield from _limits(description[0], concept.variables, first_new)
 
     def _descriptions(
         self, concept: Concept, example: Example, first_new: int
@@ -257,6 +260,16 @@ class ConditionLearner:
             not changes,
             numbers == sorted(numbers),
         )
+
+
+def _limits(literal: Literal, known: Sequence[Variable], first_new: int) -> Iterator[Conjunction]:
+    """That fewer than two, three or four objects fit a fact, as when a load is below capacity."""
+    own = [term for term in literal.arguments if is_variable(term) and term not in known]
+    for count in range(2, _LARGEST_LIMIT + 1) if len(own) == 1 else ():
+        others = [variable(first_new + number) for number in range(count)]
+        facts = [literal.renamed({own[0]: other}) for other in others]
+        apart = itertools.starmap(different, itertools.combinations(others, 2))
+        yield (absent([*facts, *apart], known),)
 
 
 def _is_significant(positives: int, excluded: int) -> bool:

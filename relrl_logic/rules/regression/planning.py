@@ -22,6 +22,7 @@ from relrl_logic.queries.literals import (
     predicates_of,
     variables_in_order,
 )
+from relrl_logic.queries.matching import succeeds
 
 MOST_ACTIONS = 30_000
 _MOST_STATES = 1500
@@ -87,7 +88,7 @@ class Planner:
             yield given | dict(zip(sought, row, strict=True))
 
     def _relaxed_closure(self, start: Facts) -> Facts:
-        facts, done = start, 0
+        facts, done = start, -1
         while len(facts.atoms) > done and self.work < 300 * MOST_ACTIONS:
             done = len(facts.atoms)
             added = {
@@ -188,6 +189,9 @@ class Planner:
             return None
         steps = []
         for operator, values, _, _ in map(self._actions.__getitem__, numbers):
+            allowed = self._model.matcher.query(operator.precondition, operator.variables)
+            if not succeeds(allowed(facts, *values)):
+                return None  # it breaks a negation that no mask could express
             steps.append(PlanStep(facts, operator, values))
             facts = Facts(self._model.applied(operator, facts, values), self._fixed)
         return steps

@@ -49,6 +49,7 @@ class _Suffix:
     achiever: str = ""
     links: frozenset[tuple[Route, Atom]] = frozenset()
     """The facts from which later steps followed one link of what may be a chain."""
+    prepares: bool = False
 
     def ground(self, atom: Atom) -> Atom:
         return filled(atom, self.objects)
@@ -72,7 +73,8 @@ class _Suffix:
 
     def rule(self, choices: Iterable[Choice], moves: Literal | None = None) -> GoalRule:
         distinct = tuple(dict.fromkeys(choices))
-        return GoalRule(self.goal, self.condition, distinct, self.steps, self.achiever, moves)
+        own = (self.steps, self.achiever, moves, self.prepares)
+        return GoalRule(self.goal, self.condition, distinct, *own)
 
 
 class _Supply(NamedTuple):
@@ -198,6 +200,8 @@ class Regressor:
         subjects = [names.get(term, term) for term in move.subjects]
         ends = (*(subjects[place] for place in route.keys), start, end)
         rest = rest.without(literal for literal in rest.condition if start in literal.variables)
+        if move.freedom is Freedom.CHAIN and rest.steps > 1:
+            rest = replace(rest, prepares=True)
         before = rest.needing([source, *renamed(move.others, names)])
         onward = end if move.is_direct else variable(next(self._numbers))
         shared = {term: names[term] for term in variables_in_order(move.others)}

@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from relrl_logic.queries.facts import Row
-from relrl_logic.queries.literals import Kind, Literal
+from relrl_logic.queries.literals import Literal
 from relrl_logic.rules.regression.guards import Conflict, guards_against
-from relrl_logic.rules.regression.rule import GoalRule, target_of
+from relrl_logic.rules.regression.protection import protections
+from relrl_logic.rules.regression.rule import GoalRule
 from relrl_logic.rules.regression.rulebook import Order, Rulebook
-from relrl_logic.rules.regression.running import End, Firing, Node, Problem, Run
+from relrl_logic.rules.regression.running import End, Firing, Problem, Run
 
 _MOST_BLAMED = 12
 _MOST_GUARDS = 40
@@ -25,6 +26,10 @@ def repairs(book: Rulebook, order: Order, problem: Problem, run: Run) -> Iterato
         _guards(book, order, problem, blamed, rivals), _MOST_GUARDS
     ):
         yield replace(order, guards={**order.guards, name: (*order.guards.get(name, ()), guard)})
+    for shield in dict.fromkeys(map(tuple, protections(book, problem, blamed))):
+        first = min(map(order.tier, book.rules)) - 1
+        tiers = {**order.tiers, **{rule.purpose: first for rule in shield}}
+        yield replace(order, added=(*order.added, *shield), tiers=tiers)
     passed = run.firings if run.end is End.STUCK else blamed
     for rule, chosen in overtakings(book, order, problem, passed):
         yield promoted(order, rule, chosen)
@@ -66,27 +71,16 @@ def promoted(order: Order, rule: GoalRule, before: GoalRule) -> Order:
     return replace(order, promoted={**order.promoted, rule: order.level(before) - 0.25})
 
 
-def lost_goals(problem: Problem, node: Node) -> list[tuple[Literal, Row]]:
-    lost = []
-    for goal, row in problem.pending(node.facts):
-        target = target_of(goal)
-        holds = target.kind is Kind.FACT
-        atom = ((target if holds else target.parts[0]).name, *row)
-        if problem.planner.is_lost(node.facts.atoms, atom, holds):
-            lost.append((goal, row))
-    return lost
-
-
 def _blame(
     book: Rulebook, problem: Problem, run: Run
 ) -> tuple[list[Firing], list[tuple[Literal, Row]]]:
     """The steps at fault, and the goals that suffered: those in the cycle, or the first lost."""
     nodes = [*(firing.node for firing in run.firings), run.last]
-    if lost_goals(problem, run.last):
+    if problem.lost_goals(run.last):
         fatal = bisect.bisect(
-            range(len(nodes)), False, key=lambda n: bool(lost_goals(problem, nodes[n]))
+            range(len(nodes)), False, key=lambda n: bool(problem.lost_goals(nodes[n]))
         )
-        return run.firings[:fatal][-1:], lost_goals(problem, nodes[fatal])
+        return run.firings[:fatal][-1:], problem.lost_goals(nodes[fatal])
     first = nodes.index(run.last) if run.end is End.CYCLE else 0
     blamed = run.firings[first:][-_MOST_BLAMED:]
     if run.end is End.STUCK:

@@ -25,7 +25,7 @@ class Purpose(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class GoalRule:
     goal: Literal
-    """PENDING, or what keeps a route closed, which is to be changed for that reason alone."""
+    """PENDING, or what is to be changed because it closes a route or endangers a goal."""
     body: Conjunction
     choices: tuple[Choice, ...]
     steps: int
@@ -33,6 +33,8 @@ class GoalRule:
     achiever: str
     moves: Literal | None = None
     """If the first step is along a route, the fact that moves."""
+    prepares: bool = False
+    """Whether it works along a chain that is in the goal's way, which need not wait its turn."""
 
     @property
     def purpose(self) -> Purpose:

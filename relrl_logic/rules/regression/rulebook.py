@@ -18,7 +18,7 @@ from relrl_logic.rules.regression.planning import PlanStep
 from relrl_logic.rules.regression.program import GoalProgram, clause_of
 from relrl_logic.rules.regression.regress import Regressor
 from relrl_logic.rules.regression.routes import Routes
-from relrl_logic.rules.regression.rule import GoalRule, Purpose, target_of
+from relrl_logic.rules.regression.rule import GoalRule, Purpose
 from relrl_logic.rules.regression.running import Node, Problem, Runnable
 from relrl_logic.rules.regression.simplify import covers, simplified
 
@@ -68,7 +68,7 @@ class Rulebook:
     def _listed(self, order: Order) -> list[Runnable]:
         rules = [rule for rule in (*self.rules, *order.added) if rule not in order.dropped]
         rules.sort(key=lambda r: (order.tier(r), order.level(r), r.steps, r.moves is not None))
-        return [self._compiled(rule, order.guards.get(rule.purpose.goal, ())) for rule in rules]
+        return [self._compiled(rule, () if rule.prepares else order.guards.get(rule.purpose.goal, ())) for rule in rules]
 
     def _compiled(self, rule: GoalRule, guards: Conjunction) -> Runnable:
         if (rule, guards) not in self._runnable:
@@ -88,10 +88,7 @@ class Rulebook:
         if (goal.name, row) in node.planned or len(self.rules) >= MOST_RULES:
             return False
         node.planned.add((goal.name, row))
-        target = target_of(goal)
-        holds = target.kind is Kind.FACT
-        atom = ((target if holds else target.parts[0]).name, *row)
-        plan = problem.planner.plan(node.facts, atom, holds) or []
+        plan = problem.plan(node, goal, row)
         chains = len(self._regressor.chains)
         is_new = self._regress(goal, row, plan, order)
         if len(self._regressor.chains) > chains:
@@ -102,6 +99,10 @@ class Rulebook:
         if is_new:
             self._plans.append((goal, row, plan))
         return is_new
+
+    def rules_for(self, problem: Problem, node: Node, goal: Literal, row: Row) -> list[GoalRule]:
+        """From a new plan. They are neither simplified nor added."""
+        return self._regressor.rules(goal, row, problem.plan(node, goal, row))
 
     def _regress(self, goal: Literal, row: Row, plan: Sequence[PlanStep], order: Order) -> bool:
         found = [simplified(rule, self._matcher) for rule in self._regressor.rules(goal, row, plan)]

@@ -10,9 +10,9 @@ from relrl_logic.model.operators.operator import ActionModel
 from relrl_logic.queries.facts import Facts, Row
 from relrl_logic.queries.literals import Literal
 from relrl_logic.queries.matching import compiled
-from relrl_logic.rules.regression.planning import Planner
+from relrl_logic.rules.regression.planning import Planner, PlanStep
 from relrl_logic.rules.regression.program import GoalClause
-from relrl_logic.rules.regression.rule import GoalRule
+from relrl_logic.rules.regression.rule import GoalRule, target_of
 
 
 class Runnable:
@@ -64,6 +64,11 @@ class Run(NamedTuple):
         return min(node.unmet for node in (self.last, *(each.node for each in self.firings)))
 
 
+def _wanted(goal: Literal, row: Row) -> tuple[Atom, bool]:
+    target = target_of(goal)
+    return ((target.parts[0] if target.parts else target).name, *row), not target.parts
+
+
 class Problem:
     def __init__(
         self, model: ActionModel, goals: Sequence[Literal], start: Facts, seed: int
@@ -89,6 +94,15 @@ class Problem:
         origin = self._origin
         origin._planner = origin._planner or Planner(self.model, origin.start.facts)
         return origin._planner
+
+    def plan(self, node: Node, goal: Literal, row: Row) -> list[PlanStep]:
+        """Empty if none is found."""
+        return self.planner.plan(node.facts, *_wanted(goal, row)) or []
+
+    def lost_goals(self, node: Node) -> list[tuple[Literal, Row]]:
+        """Those that no plan can reach any more."""
+        is_lost, atoms = self.planner.is_lost, node.facts.atoms
+        return [each for each in self.pending(node.facts) if is_lost(atoms, *_wanted(*each))]
 
     @property
     def planning_work(self) -> int:

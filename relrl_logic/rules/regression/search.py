@@ -15,7 +15,7 @@ from relrl_logic.model.operators.operator import ActionModel
 from relrl_logic.regression_settings import RegressionSettings
 from relrl_logic.rules.regression.program import GoalProgram
 from relrl_logic.rules.regression.pruning import pruned
-from relrl_logic.rules.regression.repairs import lost_goals, repairs
+from relrl_logic.rules.regression.repairs import repairs
 from relrl_logic.rules.regression.rulebook import Order, Rulebook
 from relrl_logic.rules.regression.running import End, Node, Problem, Run
 from relrl_logic.rules.regression.shortening import shortened
@@ -70,7 +70,7 @@ def find_program(
     solved = len(problems) - reported("pruned", order).unsolved
     failed = (p for p in problems if trials.run(order, p).end is not End.SOLVED)
     unsolvable = (
-        [p for p in failed if lost_goals(p, p.start)] if solved >= len(problems) / 2 else []
+        [p for p in failed if p.lost_goals(p.start)] if solved >= len(problems) / 2 else []
     )
     return Found(trials.book.program(order), solved, unsolvable)
 
@@ -109,7 +109,7 @@ class _Repairer:
     def solvable(self, order: Order, variants: Sequence[Problem]) -> list[Problem]:
         """A walk may have ended in a dead end, so to meet one is not held against the rules."""
         runs = ((variant, self._trials.run(order, variant, planning=True)) for variant in variants)
-        return [v for v, run in runs if run.end is End.SOLVED or not lost_goals(v, run.last)]
+        return [v for v, run in runs if run.end is End.SOLVED or not v.lost_goals(run.last)]
 
     def repaired(self, order: Order, problems: Sequence[Problem]) -> Order:
         """Takes the smallest problem that fails, until none does or none can be mended."""

@@ -59,7 +59,9 @@ class Trials:
                 return run
 
     def _unstuck(self, order: Order, problem: Problem, node: Node) -> bool:
-        goals = self.book.ready_goals(problem, node, order)[:_GOALS_PLANNED_FOR]
+        ready = self.book.ready_goals(problem, node, order)
+        waiting = [goal for goal in problem.pending(node.facts) if goal not in ready]
+        goals = [*ready[:_GOALS_PLANNED_FOR], *waiting[:_GOALS_PLANNED_FOR]]
         return any(self.book.learn(problem, node, *goal, order) for goal in goals)
 
     def total(self, order: Order, problems: Iterable[Problem], *, planning: bool = False) -> Score:

@@ -89,7 +89,7 @@ class GoalWriter:
             either = "(   " + "\n    ;   ".join(ways) + "\n    )"
             text = writer.clause("goal_action(Action)", clause.body, either)
         target = writer.described(target_of(clause.goal))
-        reason = "" if clause.goal.kind is Kind.PENDING else ", which opens a route"
+        reason = "" if clause.goal.kind is Kind.PENDING else ", which other goals depend on"
         left = "the last step" if clause.steps == 1 else f"{counted(clause.steps, 'step')} to go"
         return f"% For {target}{reason}: {left}.\n{text}"
 
