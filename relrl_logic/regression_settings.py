@@ -3,7 +3,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class RegressionSettings:
-    """For goal rules. Work is counted in rules tried on new states, some 30,000 a second."""
+    """For goal rules. Work is counted in rules tried on new states, some 20,000 a second."""
 
     # The survey.
     max_tasks: int = 100
@@ -20,8 +20,8 @@ class RegressionSettings:
     """A model that explains a smaller share of the changes seen is not planned with."""
 
     # The search for a list.
-    work: float = 600_000
-    """For each of its stages. A clock would make runs differ."""
+    work: float = 1_500_000
+    """A clock would make runs differ."""
     seed_problems: int = 24
     """The problems in which goals are planned for before any list is run."""
     variants: int = 150

@@ -103,7 +103,9 @@ def _is_single(body: Conjunction, bound: Variables, statistics: Statistics) -> b
     for literal in body:
         if literal.kind is not Kind.ONCE and not literal.variables <= bound:
             is_lookup = literal.kind in (Kind.FACT, Kind.PENDING)
-            if not (is_lookup and statistics.is_key(literal.predicate, _known(literal, bound))):
+            # That there is only one of something in the sample may not last.
+            known = _known(literal, bound)
+            if not (is_lookup and known and statistics.is_key(literal.predicate, known)):
                 return False
         bound |= literal.variables
     return True

@@ -30,6 +30,7 @@ from relrl_logic.queries.literals import (
     variables_of,
 )
 from relrl_logic.queries.matching import Matcher, succeeds
+from relrl_logic.sampling import spread
 
 _MOST_MISTAKES = 60
 _MOST_CANDIDATES = 400
@@ -87,15 +88,26 @@ class ConditionLearner:
     def mistakes(
         self, concept: Concept, literals: Conjunction, most: int = _MOST_MISTAKES
     ) -> list[tuple[Example, bool]]:
-        """Wrong solutions, one from each trial, and whether each may be chance."""
+        """Wrong solutions, a few from each trial, and whether each may be chance."""
         query = self._matcher.query(literals, concept.variables[: concept.given], concept.variables)
-        found = []
+        found: list[tuple[Example, bool]] = []
         for facts, given, is_wrong, by_chance in concept.trials:
-            if (values := next(filter(is_wrong, query(facts, *given)), None)) is not None:
-                found.append((Example(facts, values), by_chance))
-                if len(found) == most:
-                    break
+            wrong = list(itertools.islice(filter(is_wrong, query(facts, *given)), _MOST_MISTAKES))
+            picks = spread(wrong, 1 if by_chance else 3)
+            found += [(Example(facts, values), by_chance) for values in picks]
+            if len(found) >= most:
+                break
         return found
+
+    def _admits_more(self, concept: Concept, fewer: Conjunction, literals: Conjunction) -> bool:
+        """Whether some wrong solution gets in that all the literals kept out."""
+        query = self._matcher.query(fewer, concept.variables[: concept.given], concept.variables)
+        was_admitted = self._holds(concept, literals)
+        return any(
+            not was_admitted(Example(facts, values))
+            for facts, given, is_wrong, _ in concept.trials
+            for values in itertools.islice(filter(is_wrong, query(facts, *given)), _MOST_MISTAKES)
+        )
 
     def liftings(self, atom: Atom, variables: Sequence[Variable], values: Row) -> list[Atom]:
         """The ways to write an atom with the variables, and constants."""
@@ -140,7 +152,11 @@ class ConditionLearner:
         wrong = [example for example, _ in mistakes]
         first_new = len(concept.variables) + len(variables_of(literals))
         candidates = [
-            *(c for example in wrong[:3] for c in self._denials(concept, example, first_new)),
+            *(
+                c
+                for example in spread(wrong, 5)
+                for c in self._denials(concept, example, first_new)
+            ),
             *self._descriptions(concept, concept.positives[0], first_new),
         ]
         best: Conjunction = ()
@@ -211,14 +227,14 @@ class ConditionLearner:
         return list(found)[:_MOST_CANDIDATES]
 
     def _split(self, concept: Concept, literals: Conjunction) -> list[Concept]:
-        """Two cases whose common facts make at most half the mistakes."""
+        """Two cases whose common facts keep out a good share of the mistakes."""
         mistakes = self.mistakes(concept, literals)
         if not mistakes:
             return []
         seeds = concept.positives[:: len(concept.positives) // 8 + 1]
         tests = dict.fromkeys(test for seed in seeds for test in self._true_of(concept, seed))
         best: list[Concept] = []
-        fewest = len(mistakes) // 2 + 1
+        fewest = len(mistakes) * 3 // 4 + 1
         for test in (test for test in tests if test not in literals):
             passes = list(map(self._holds(concept, (test,)), concept.positives))
             halves = [
@@ -235,14 +251,13 @@ class ConditionLearner:
         return best
 
     def _pruned(self, concept: Concept, literals: Conjunction) -> Conjunction:
-        allowed = len(self.mistakes(concept, literals, len(concept.trials)))
         given = frozenset(concept.variables[: concept.given])
         for literal in sorted(literals, key=self._need):
             rest = tuple(other for other in literals if other != literal)
             if (
                 literal not in concept.required
                 and variables_of(rest).union(concept.variables) <= bound_by(rest) | given
-                and len(self.mistakes(concept, rest, allowed + 1)) <= allowed
+                and not self._admits_more(concept, rest, literals)
             ):
                 literals = rest
         return literals

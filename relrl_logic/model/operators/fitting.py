@@ -64,7 +64,11 @@ def _fitted(
         moving = frozenset(atom for atom in walk.start if predicate_of(atom) in changing)
         named = (
             *walk.start,
-            *(a for stride in walk.strides for a in (stride.action, *stride.offer)),
+            *(
+                a
+                for stride in walk.strides
+                for a in (stride.action, *stride.changed, *stride.offer)
+            ),
         )
         objects = {
             (OBJECT, value)

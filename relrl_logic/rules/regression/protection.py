@@ -37,7 +37,9 @@ def protections(
                 done.add((goal, effect, cause))
                 changed = fact((cause.name, *map(variable, range(len(row)))))
                 rules = book.rules_for(problem, firing.node, changed, row)
-                found = [simplified(_only_for(r, goal, effect, cause), book.model.matcher) for r in rules]
+                found = [
+                    simplified(_only_for(r, goal, effect, cause), book.model.matcher) for r in rules
+                ]
                 yield [rule for rule in found if rule is not None and book.can_run(rule)]
 
 
@@ -49,8 +51,12 @@ def _undoings(
     for operator in problem.model.operators:
         binding = matched(operator.action, firing.action, {})
         for effect in operator.effects if binding is not None else ():
-            goals = [g for g in problem.goals if target_of(g).predicate == predicate_of(effect.atom)]
-            causes = [x for x in effect.condition if x.kind is Kind.FACT and not matcher.is_fixed([x])]
+            goals = [
+                g for g in problem.goals if target_of(g).predicate == predicate_of(effect.atom)
+            ]
+            causes = [
+                x for x in effect.condition if x.kind is Kind.FACT and not matcher.is_fixed([x])
+            ]
             for goal, cause in ((g, c) for g in goals for c in causes if not effect.adds):
                 marker = fact((goal.name, *effect.atom[1:]))
                 body = [*operator.precondition, *effect.condition, fact(effect.atom), marker]

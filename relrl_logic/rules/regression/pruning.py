@@ -14,7 +14,7 @@ _NEGLIGIBLE = 0.001
 
 
 def pruned(trials: Trials, order: Order, problems: Sequence[Problem]) -> Order:
-    pruner = _Pruner(trials, order, problems, trials.work + trials.settings.work)
+    pruner = _Pruner(trials, order, problems, trials.work + 0.2 * trials.settings.work)
     pruner.undo_exceptions()
     pruner.drop_rules()
     while trials.settings.merging and pruner.merge_rules():

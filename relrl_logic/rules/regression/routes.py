@@ -123,14 +123,7 @@ class Routes:
         ends = {source.arguments[position], effect.atom[1 + position]}
         subjects = source.variables - ends
         rest = [x for x in operator.precondition if x not in (source, absent([fact(effect.atom)]))]
-        groups = components((x for x in rest if x.kind is not Kind.DIFFERENT), subjects)
-        link = [x for group in groups if variables_of(group) & ends for x in group]
-        inner = (variables_of(link) | ends) - subjects
-        link += [
-            x for x in rest if x.kind is Kind.DIFFERENT and x.variables != ends
-            and x.variables & inner and x.variables <= inner | subjects
-        ]  # fmt: skip
-        others = tuple(x for x in rest if not x.variables & inner)
+        link, others = self._divided(rest, source.arguments[position], ends, subjects)
         changing = self._matcher.changing
         deleted = {fact(each.atom) for each in operator.effects if not each.adds}
         keys = tuple(place for place in range(len(source.arguments)) if place != position)
@@ -147,7 +140,31 @@ class Routes:
             freedom = Freedom.FREE
         else:
             freedom = Freedom.REPEATABLE
-        return Move(operator, effect, source, position, tuple(link), others, freedom)
+        return Move(operator, effect, source, position, link, others, freedom)
+
+    def _divided(
+        self,
+        needs: list[Literal],
+        start: Variable,
+        ends: set[Variable],
+        subjects: frozenset[Variable],
+    ) -> tuple[Conjunction, Conjunction]:
+        """The link: what is about the ends, and the fixed facts that hang on that. Then the rest."""
+        facts = [x for x in needs if x.kind is not Kind.DIFFERENT]
+        link = [x for x in facts if x.variables & ends]
+        for group in components((x for x in facts if x not in link), subjects):
+            if (variables_of(group) - subjects) & variables_of(link) and self._matcher.is_fixed(
+                group
+            ):
+                link += group
+        inner = (variables_of(link) | ends) - subjects
+        apart = [x for x in needs if x.kind is Kind.DIFFERENT and x.variables != ends]
+        others = [x for x in facts if x not in link] + [x for x in apart if not x.variables & inner]
+        link += [x for x in apart if x.variables & inner and x.variables <= inner | subjects]
+        # These tie the rest to where the route starts: the crane that stands by the top crate.
+        tied = variables_of(others) - subjects
+        others += [x for x in link if x.variables & ends == {start} and x.variables & tied]
+        return tuple(link), tuple(others)
 
     @staticmethod
     def _group(move: Move) -> object:

@@ -56,6 +56,8 @@ class Rulebook:
         self.routes = Routes(model)
         self._regressor = Regressor(model, self.routes)
         self.rules: list[GoalRule] = []
+        self.work = 0
+        """For making and compiling rules, in the units of `Trials.work`."""
         self._runnable: dict[tuple[GoalRule, Conjunction], Runnable] = {}
         self._plans: list[tuple[Literal, Row, list[PlanStep]]] = []
         self._lists: WeakKeyDictionary[Order, list[Runnable]] = WeakKeyDictionary()
@@ -68,10 +70,14 @@ class Rulebook:
     def _listed(self, order: Order) -> list[Runnable]:
         rules = [rule for rule in (*self.rules, *order.added) if rule not in order.dropped]
         rules.sort(key=lambda r: (order.tier(r), order.level(r), r.steps, r.moves is not None))
-        return [self._compiled(rule, () if rule.prepares else order.guards.get(rule.purpose.goal, ())) for rule in rules]
+        return [
+            self._compiled(rule, () if rule.prepares else order.guards.get(rule.purpose.goal, ()))
+            for rule in rules
+        ]
 
     def _compiled(self, rule: GoalRule, guards: Conjunction) -> Runnable:
         if (rule, guards) not in self._runnable:
+            self.work += 2 * len(rule.body)
             clause = clause_of(rule, guards, self._matcher.statistics)
             self._runnable[rule, guards] = Runnable(rule, clause, self.model)
         return self._runnable[rule, guards]
@@ -106,6 +112,7 @@ class Rulebook:
 
     def _regress(self, goal: Literal, row: Row, plan: Sequence[PlanStep], order: Order) -> bool:
         found = [simplified(rule, self._matcher) for rule in self._regressor.rules(goal, row, plan)]
+        self.work += sum(5 * len(rule.body) + len(self.rules) for rule in found if rule)
         return sum(self.add(rule, order) for rule in found if rule is not None) > 0
 
     def add(self, rule: GoalRule, order: Order) -> bool:

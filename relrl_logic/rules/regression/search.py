@@ -5,6 +5,7 @@ there gives more; where it cycles or meets a dead end, repairs are tried. Then i
 shortened, and last its text. trials.py states the objective.
 """
 
+import itertools
 import logging
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -41,6 +42,7 @@ def find_program(
     random: np.random.Generator,
 ) -> Found:
     """The problems are in order of size."""
+    # Each stage may go on until a share of the budget is spent, so that the later ones get some.
     variants = list(variants_of(problems, settings.variants, random))
     trials = Trials(Rulebook(model), [*problems, *variants], settings)
     mender = _Repairer(trials, random)
@@ -55,23 +57,26 @@ def find_program(
         return score
 
     mender.seed(problems)
-    order = mender.repaired(Order(), problems)
+    order = mender.repaired(Order(), problems, 0.45)
     cases = list(problems)
     if reported("repaired", order).unsolved <= len(problems) / 2:
         cases += mender.solvable(order, variants)
-        order = mender.repaired(order, cases)
+        order = mender.repaired(order, cases, 0.6)
         enough = len(problems) >= settings.panel
-        shorter = shortened(trials, order, problems if enough else cases, are_given=enough)
+        shorter = shortened(
+            trials,
+            order,
+            problems if enough else spread(cases, 3 * settings.panel),
+            are_given=enough,
+        )
         if shorter is not order:
-            shorter = mender.repaired(shorter, cases)
+            shorter = mender.repaired(shorter, cases, 0.85)
             order = min(shorter, order, key=lambda each: trials.total(each, cases))
         reported("shortened", order)
     order = pruned(trials, order, cases)
     solved = len(problems) - reported("pruned", order).unsolved
     failed = (p for p in problems if trials.run(order, p).end is not End.SOLVED)
-    unsolvable = (
-        [p for p in failed if p.lost_goals(p.start)] if solved >= len(problems) / 2 else []
-    )
+    unsolvable = [p for p in failed if p.lost_goals(p.start)] if solved >= len(problems) / 2 else []
     return Found(trials.book.program(order), solved, unsolvable)
 
 
@@ -87,7 +92,7 @@ class _Repairer:
             problems[: max(self._settings.seed_problems, len(problems) // 2)],
             self._settings.seed_problems,
         ):
-            if self._trials.work < self._settings.work / 2:
+            if self._trials.has_work(0.15):
                 self._cover(order, problem, [problem.start], served_too=True)
                 self._cover(
                     order, problem, _states(self._trials.run(order, problem, planning=True))
@@ -108,12 +113,13 @@ class _Repairer:
 
     def solvable(self, order: Order, variants: Sequence[Problem]) -> list[Problem]:
         """A walk may have ended in a dead end, so to meet one is not held against the rules."""
-        runs = ((variant, self._trials.run(order, variant, planning=True)) for variant in variants)
+        affordable = itertools.takewhile(lambda _: self._trials.has_work(0.5), variants)
+        runs = ((each, self._trials.run(order, each, planning=True)) for each in affordable)
         return [v for v, run in runs if run.end is End.SOLVED or not v.lost_goals(run.last)]
 
-    def repaired(self, order: Order, problems: Sequence[Problem]) -> Order:
-        """Takes the smallest problem that fails, until none does or none can be mended."""
-        trials, limit = self._trials, self._trials.work + self._settings.work
+    def repaired(self, order: Order, problems: Sequence[Problem], share: float) -> Order:
+        """Takes the smallest problem that fails, until none can be mended or the `share` is spent."""
+        trials, limit = self._trials, share * self._settings.work
         mended: list[Problem] = []
         given_up = 0
         while given_up < self._settings.max_given_up and trials.work < limit:
@@ -150,7 +156,7 @@ class _Repairer:
             and Score.of(trials.run(rival, problem, planning=True)) < Score.of(run)
         ]
         best, to_beat = None, trials.total(order, panel, planning=True)[:2]
-        for rival in hopeful:
+        for rival in itertools.takewhile(lambda _: trials.work < limit, hopeful):
             total = Score()
             for each in panel:
                 total = total.plus(trials.total(rival, [each], planning=True))

@@ -28,7 +28,7 @@ def shortened(
 ) -> Order:
     """Takes each change that saves steps on a panel of the larger problems, and then on all."""
     panel = spread(problems[len(problems) // 3 :], trials.settings.panel)
-    limit = trials.work + trials.settings.work
+    limit = min(trials.work + 0.2 * trials.settings.work, 0.8 * trials.settings.work)
     # Made-up problems are too alike to show that a preference is more than luck.
     for changes in (_reorderings, _preferences) if are_given else (_reorderings,):
         while trials.work < limit:

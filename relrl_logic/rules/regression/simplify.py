@@ -185,7 +185,16 @@ def common_part(first: GoalRule, second: GoalRule, matcher: Matcher) -> GoalRule
     body = [x for g in groups if variables_of(g) & anchored or not variables_of(g) for x in g]
     moves = first.moves if first.moves in body else None
     steps = max(first.steps, second.steps)
-    return simplified(replace(first, body=tuple(body), steps=steps, moves=moves, prepares=first.prepares and second.prepares), matcher)
+    return simplified(
+        replace(
+            first,
+            body=tuple(body),
+            steps=steps,
+            moves=moves,
+            prepares=first.prepares and second.prepares,
+        ),
+        matcher,
+    )
 
 
 def _named(action: Atom) -> tuple[str, tuple[Any, ...]]:

@@ -42,9 +42,13 @@ class Trials:
 
     @property
     def work(self) -> float:
-        """In rules tried on new states, some 30,000 a second. A clock would make runs differ."""
-        own = sum(problem.work + problem.planning_work / 300 for problem in self._problems)
-        return own + self._steps / 10
+        """In rules tried on new states, some 20,000 a second. A clock would make runs differ."""
+        own = sum(problem.work + problem.planning_work / 200 for problem in self._problems)
+        return own + self.book.work + self._steps / 10
+
+    def has_work(self, share: float) -> bool:
+        """Whether less than this share of the budget is spent."""
+        return self.work < share * self.settings.work
 
     def run(self, order: Order, problem: Problem, *, planning: bool = False) -> Run:
         """With `planning`, a run that is stuck gets new rules and starts again."""
@@ -55,7 +59,12 @@ class Trials:
         while True:
             run = problem.run(self.book.listed(order))
             self._steps += len(run.firings)
-            if not (planning and run.end is End.STUCK and self._unstuck(order, problem, run.last)):
+            if not (
+                planning
+                and self.work < self.settings.work
+                and run.end is End.STUCK
+                and self._unstuck(order, problem, run.last)
+            ):
                 return run
 
     def _unstuck(self, order: Order, problem: Problem, node: Node) -> bool:
