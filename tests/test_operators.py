@@ -80,6 +80,11 @@ def test_a_precondition_with_cases():
     assert mistakes(learned(BlocksWorld((3, 4, 5), "tower")).model, BlocksWorld(9, "tower")) == []
 
 
+def test_another_outcome_by_chance():
+    small, large = (BlocksWorld(sizes, "tower", slip=0.25) for sizes in ((3, 4, 5), 9))
+    assert mistakes(learned(small).model, large) == []
+
+
 def test_actions_that_are_on_offer_and_do_nothing():
     small, large = (BlocksWorld(sizes, "tower", moves="all") for sizes in ((3, 4), 5))
     assert mistakes(learned(small, 40).model, large, offers=False) == []

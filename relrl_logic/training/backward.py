@@ -216,7 +216,7 @@ class GoalLearner(Stateful):
         is_done = (
             not failures and fit.solved + len(fit.unsolvable) >= settings.min_solved * fit.problems
         )
-        is_done = is_done and self._pays_only_for_the_goal(walks)
+        is_done = is_done and self._pays_only_for_goals(walks)
         return Stage.SOLVED if is_done else Stage.PARTIAL, fit
 
     def _refitted(self, walks: Sequence[Walk]) -> tuple[Stage, GoalFit]:
@@ -248,24 +248,33 @@ class GoalLearner(Stateful):
         small = [p for p in problems if p.size <= self.settings.max_facts] or problems[:1]
         return spread(small, self.settings.max_tasks)
 
-    def _succeeds(self, walk: Walk) -> bool:
-        end = walk.end
+    def _unmet(self, state: State) -> int:
         goals = {goal.marker: goal for goal in self._bias.goals}
-        return walk.strides[-1].terminated and all(
-            ((goal.fact[0], *atom[1:]) in end) == goal.holds
-            for atom in end
+        return sum(
+            ((goal.fact[0], *atom[1:]) in state) != goal.holds
+            for atom in state
             if (goal := goals.get(predicate_of(atom))) is not None
         )
 
-    def _pays_only_for_the_goal(self, walks: Sequence[Walk]) -> bool:
-        """Whether all steps cost the same, so that the fewest steps to the goal are best."""
-        ordinary = {stride.reward for w in walks for stride in w.strides if not stride.terminated}
-        endings: dict[bool, set[float]] = {True: set(), False: set()}
-        for walk in (walk for walk in walks if walk.strides[-1].terminated):
-            endings[self._succeeds(walk)].add(walk.strides[-1].reward)
+    def _succeeds(self, walk: Walk) -> bool:
+        return walk.strides[-1].terminated and not self._unmet(walk.end)
+
+    def _pays_only_for_goals(self, walks: Sequence[Walk]) -> bool:
+        """Whether a step's reward follows from the goals that it meets, so short plans are best."""
+        rewards: dict[tuple[int, int], set[float]] = {}
+        for walk in walks:
+            left = self._unmet(walk.start)
+            for _, stride, after in walk.steps():
+                before, left = left, self._unmet(after)
+                ending = (-1 if left else 1) if stride.terminated else 0
+                # A world whose goal is met at the start pays for any step.
+                if before:
+                    rewards.setdefault((ending, before - left), set()).add(stride.reward)
+        idling = max(rewards.get((0, 0), {0}))
+        finishing = [max(own) for (ending, _), own in rewards.items() if ending == 1]
+        giving_up = [max(own) for (ending, _), own in rewards.items() if ending == -1]
         return (
-            len(ordinary) <= 1
-            and max(ordinary, default=0) <= 0
-            and min(endings[True], default=-np.inf)
-            >= max(ordinary | endings[False], default=-np.inf)
+            all(len(own) == 1 for own in rewards.values())
+            and idling <= 0
+            and min(finishing, default=-np.inf) >= max([idling, *giving_up])
         )

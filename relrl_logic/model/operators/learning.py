@@ -105,12 +105,13 @@ class _ActionLearner:
         while len(self._variables) < self._arity + _MOST_UNNAMED and self._name_an_object():
             pass
         sure, chancy = self._effects()
-        outcomes = self._outcomes(chancy)
+        outcomes = self._outcomes(sure, chancy)
         failures = self._failures(sure + chancy)
         concept = self._precondition(offers, sure, failures)
         for case in self._conditions.cases(concept):
             unlucky = Concept(concept.variables, 0, (), failures)
-            tries = len(self._steps) + len(self._conditions.mistakes(unlucky, case, len(failures)))
+            tries = sum(count for _, count in outcomes)
+            tries += len(self._conditions.mistakes(unlucky, case, len(failures)))
             precondition, values = without_equalities(case)
             for own, count in outcomes:
                 yield Operator(
@@ -190,32 +191,36 @@ class _ActionLearner:
 
     def _effects(self) -> tuple[list[Effect], list[Effect]]:
         """Those that always happen when their conditions hold, and the others."""
-        sure: list[Effect] = []
-        chancy: list[Effect] = []
+        found: list[tuple[Effect, bool]] = []
         # Additions come first, since an atom that is both added and deleted stays.
         for adds in (True, False):
-            left = [[atom for atom, sign in step.changes if sign == adds] for step in self._steps]
-            added = [self._predicted(sure + chancy, step) for step in self._steps]
-            for _ in range(_MOST_EFFECTS):
-                if not any(left):
-                    break
-                concepts = {
-                    pattern: self._concept(pattern, adds, left, added)
-                    for pattern in self._likeliest_patterns(left)
-                }
-                pattern = max(concepts, key=lambda p: self._merit(p, concepts[p]))
-                concept = concepts[pattern]
-                always = not self._own(pattern) and not self._conditions.mistakes(concept, (), 1)
-                for case in [()] if always else self._conditions.cases(concept):
-                    is_chance = self._conditions.mistakes(concept, case, 1)
-                    # An effect on any of many objects, by chance, is no knowledge to plan with.
-                    if not (is_chance and self._own(pattern)):
-                        (chancy if is_chance else sure).append(Effect(pattern, adds, case))
-                left = [
-                    [atom for atom in atoms if matched(pattern, atom, self._binding(step)) is None]
-                    for step, atoms in zip(self._steps, left, strict=True)
-                ]
-        return sure, chancy
+            added = [self._predicted([effect for effect, _ in found], step) for step in self._steps]
+            found += self._covering(added, adds=adds)
+        return [e for e, is_chance in found if not is_chance], [
+            e for e, is_chance in found if is_chance
+        ]
+
+    def _covering(self, added: list[set[Atom]], *, adds: bool) -> Iterator[tuple[Effect, bool]]:
+        """Effects for the changes of one sign, each with whether it is left to chance."""
+        left = [[atom for atom, sign in step.changes if sign == adds] for step in self._steps]
+        refused: set[Atom] = set()
+        for _ in range(_MOST_EFFECTS):
+            patterns = [each for each in self._likeliest_patterns(left) if each not in refused]
+            if not patterns:
+                return
+            concepts = {each: self._concept(each, adds, left, added) for each in patterns}
+            pattern = max(concepts, key=lambda each: self._merit(each, concepts[each]))
+            concept, always = concepts[pattern], self._merit(pattern, concepts[pattern])[0]
+            cases = [()] if always else self._conditions.cases(concept)
+            by_chance = [bool(self._conditions.mistakes(concept, case, 1)) for case in cases]
+            if self._own(pattern) and any(by_chance):
+                refused.add(pattern)  # an effect on any of many objects is nothing to plan with
+                continue
+            yield from zip((Effect(pattern, adds, case) for case in cases), by_chance, strict=True)
+            left = [
+                [atom for atom in atoms if matched(pattern, atom, self._binding(step)) is None]
+                for step, atoms in zip(self._steps, left, strict=True)
+            ]
 
     def _binding(self, step: _Step) -> dict[Variable, Any]:
         return dict(zip(self._variables, step.values, strict=True))
@@ -267,9 +272,11 @@ class _ActionLearner:
             a for effect in effects if effect.adds == adds for a in self._instances(effect, step)
         }
 
-    def _outcomes(self, chancy: list[Effect]) -> list[tuple[tuple[Effect, ...], int]]:
-        """The commonest sets of effects that happened together."""
-        counts = Counter(
+    def _outcomes(
+        self, sure: list[Effect], chancy: list[Effect]
+    ) -> list[tuple[tuple[Effect, ...], int]]:
+        """Sets of effects that happened together, each with how many more steps it explains."""
+        together = Counter(
             tuple(
                 effect
                 for effect in chancy
@@ -277,7 +284,24 @@ class _ActionLearner:
             )
             for step in self._steps
         )
-        return counts.most_common(_MOST_OUTCOMES)
+        explained = {
+            own: {
+                n
+                for n, step in enumerate(self._steps)
+                if self._after([*sure, *own], step) == step.after
+            }
+            for own, _ in together.most_common(4 * _MOST_OUTCOMES)
+        }
+        outcomes: list[tuple[tuple[Effect, ...], int]] = []
+        while len(outcomes) < _MOST_OUTCOMES and any(explained.values()):
+            best = max(explained, key=lambda own: len(explained[own]))
+            outcomes.append((best, len(explained[best])))
+            explained = {own: steps - explained[best] for own, steps in explained.items()}
+        return outcomes or [((), len(self._steps))]
+
+    def _after(self, effects: Sequence[Effect], step: _Step) -> State:
+        kept = step.facts.atoms - self._predicted(effects, step, adds=False)
+        return kept | self._predicted(effects, step)
 
     def _failures(self, effects: list[Effect]) -> list[Trial]:
         """The steps in which nothing happened, where something was to be expected."""
@@ -286,9 +310,7 @@ class _ActionLearner:
             def is_wrong(values: Row) -> bool:
                 if values[: self._arity] != idle.values:
                     return False
-                step = idle._replace(values=values)
-                after = idle.after - self._predicted(effects, step, adds=False)
-                return after | self._predicted(effects, step) != idle.after
+                return self._after(effects, idle._replace(values=values)) != idle.after
 
             return is_wrong
 

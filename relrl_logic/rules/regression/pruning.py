@@ -92,9 +92,7 @@ class _Pruner:
         for rule in sorted(self._found, key=lambda rule: rule.steps):
             kept = [each.rule for each in self._trials.book.listed(self._order)]
             actions = {choice.action[0] for each in kept for choice in each.choices}
-            if rule.choices[0].action[0] not in actions and (
-                not kept or rule.steps > min(r.steps for r in kept)
-            ):
+            if rule.choices[0].action[0] not in actions:
                 self._limit = float("inf")
                 self._try(replace(self._order, dropped=self._order.dropped - {rule}))
         return self._order

@@ -149,7 +149,7 @@ class Routes:
         ends: set[Variable],
         subjects: frozenset[Variable],
     ) -> tuple[Conjunction, Conjunction]:
-        """The link: what is about the ends, and the fixed facts that hang on that. Then the rest."""
+        """The link, which is what is about the ends and the fixed facts on that; and the rest."""
         facts = [x for x in needs if x.kind is not Kind.DIFFERENT]
         link = [x for x in facts if x.variables & ends]
         for group in components((x for x in facts if x not in link), subjects):

@@ -56,7 +56,7 @@ def find_program(
         )
         return score
 
-    mender.seed(problems)
+    mender.seed(problems, variants)
     order = mender.repaired(Order(), problems, 0.45)
     cases = list(problems)
     if reported("repaired", order).unsolved <= len(problems) / 2:
@@ -86,7 +86,7 @@ class _Repairer:
         self._settings = trials.settings
         self._given_up: list[Problem] = []
 
-    def seed(self, problems: Sequence[Problem]) -> None:
+    def seed(self, problems: Sequence[Problem], variants: Sequence[Problem]) -> None:
         order = Order()
         for problem in spread(
             problems[: max(self._settings.seed_problems, len(problems) // 2)],
@@ -97,6 +97,9 @@ class _Repairer:
                 self._cover(
                     order, problem, _states(self._trials.run(order, problem, planning=True))
                 )
+        for variant in variants[: len(variants) // 2]:
+            if self._trials.has_work(0.05):
+                self._cover(order, variant, [variant.start])
 
     def _cover(
         self, order: Order, problem: Problem, nodes: Iterable[Node], *, served_too: bool = False
@@ -118,7 +121,7 @@ class _Repairer:
         return [v for v, run in runs if run.end is End.SOLVED or not v.lost_goals(run.last)]
 
     def repaired(self, order: Order, problems: Sequence[Problem], share: float) -> Order:
-        """Takes the smallest problem that fails, until none can be mended or the `share` is spent."""
+        """Takes the smallest problem that fails, until none can be mended or `share` is spent."""
         trials, limit = self._trials, share * self._settings.work
         mended: list[Problem] = []
         given_up = 0
