@@ -227,3 +227,20 @@ def test_a_saved_rule_cannot_call_anything_but_the_state(trained, tmp_path):
     write_agent(path, json.loads(content.replace('["aimed", ["$v"', '["shell", ["$v"')))
     with pytest.raises(RelRLError, match="shell"):
         load(path)
+
+
+@pytest.mark.parametrize("flight", ["1000", "(fare ?a ?b)"])
+def test_goal_rules_give_way_where_a_longer_plan_costs_less(tmp_path, flight):
+    (path := tmp_path / "toll.pddl").write_text(f"""
+        (define (domain toll) (:requirements :action-costs)
+          (:predicates (at ?p) (road ?a ?b) (air ?a ?b)) (:functions (total-cost) (fare ?a ?b))
+          (:action drive :parameters (?a ?b) :precondition (and (at ?a) (road ?a ?b))
+            :effect (and (at ?b) (not (at ?a)) (increase (total-cost) 1)))
+          (:action fly :parameters (?a ?b) :precondition (and (at ?a) (air ?a ?b))
+            :effect (and (at ?b) (not (at ?a)) (increase (total-cost) {flight}))))
+        (define (problem p) (:domain toll) (:objects a b c d)
+          (:init (at a) (road a b) (road b c) (road c d) (air a d) (= (fare a d) 4))
+          (:goal (at d)) (:metric minimize (total-cost)))""")
+    world = PDDLWorld(path, path)
+    agent = FittedAgent(Bias.infer(world)).learn(world, episodes=100)
+    assert [action[0] for action in solve(agent, path, path).actions] == ["drive"] * 3

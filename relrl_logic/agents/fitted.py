@@ -17,6 +17,7 @@ from relrl_logic.data.transitions import Transition
 from relrl_logic.data.walks import Walk
 from relrl_logic.errors import RelRLError
 from relrl_logic.evaluation.runs import Run
+from relrl_logic.evaluation.walking import is_deterministic
 from relrl_logic.interrupts import orderly_interrupts, uninterrupted
 from relrl_logic.logic.bias import Bias
 from relrl_logic.logic.program import Program
@@ -28,12 +29,11 @@ from relrl_logic.policy.decision_list import DecisionList
 from relrl_logic.policy.explanation import Explanation
 from relrl_logic.policy.kept import KeptRules, bias_for
 from relrl_logic.policy.program import Policy
-from relrl_logic.regression_settings import RegressionSettings
 from relrl_logic.rules.regression.planner_text import planner_text
 from relrl_logic.rules.regression.policy import GoalPolicy
 from relrl_logic.rules.regression.program import GoalProgram
 from relrl_logic.serial import Kept
-from relrl_logic.settings import Settings
+from relrl_logic.settings import RegressionSettings, Settings
 from relrl_logic.training import coverage, trials
 from relrl_logic.training.backward import GoalLearner, Stage
 from relrl_logic.training.exploration import Explorer
@@ -173,9 +173,9 @@ class FittedAgent(DistillingAgent):
         with orderly_interrupts():
             tasks, opened = self._tasks, self._opened
             if validate is None and len(rivals := self._rivals(self._latest)) > 1:
-                self._adopt(
-                    rivals[trials.best_of([self._runs(world, max_steps, r) for r in rivals])]
-                )
+                runs = [self._runs(world, max_steps, rival) for rival in rivals]
+                exact = bool(tasks) and is_deterministic(world)
+                self._adopt(rivals[trials.best_of(runs, exact=exact)])
             score = self._trial(world, opened, max_steps)[0]
             if len(opened) < len(tasks):
                 reach = f"on the first {len(opened)} of {len(tasks)} tasks, as far as training got"
@@ -272,7 +272,7 @@ class FittedAgent(DistillingAgent):
 
     @property
     def _is_done(self) -> bool:
-        if self._goals.stage is not Stage.PARTIAL or self._curriculum.reached >= len(self._tasks):
+        if self._goals.stage is not Stage.PARTIAL or not self._tasks:
             return self._goals.stage is Stage.SOLVED
         outcomes = len(self.experience.graph.tries) * len(self.bias.modes)
         return self._goals.has_induction_stalled(self._curriculum.failures, outcomes)

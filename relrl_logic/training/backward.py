@@ -20,7 +20,6 @@ from relrl_logic.logic.terms import Atom, State, atom_text, predicate_of
 from relrl_logic.model.operators.fitting import Fitted, fit_model
 from relrl_logic.model.operators.operator import Operator
 from relrl_logic.queries.literals import variable
-from relrl_logic.regression_settings import RegressionSettings
 from relrl_logic.rules.regression.policy import GoalPolicy
 from relrl_logic.rules.regression.program import GoalProgram
 from relrl_logic.rules.regression.rule import pending
@@ -28,6 +27,7 @@ from relrl_logic.rules.regression.running import Problem
 from relrl_logic.rules.regression.search import find_program
 from relrl_logic.sampling import spread
 from relrl_logic.serial import Kept, Stateful
+from relrl_logic.settings import RegressionSettings
 from relrl_logic.training.survey import Walker, effective_tries, way_to_rarest
 
 _log = logging.getLogger(__name__)
@@ -104,6 +104,14 @@ class GoalLearner(Stateful):
     @property
     def _planned_walks(self) -> int:
         return max(self.settings.min_walks, min(self._tasks, self.settings.max_tasks))
+
+    @property
+    def _planned_checks(self) -> int:
+        """A task that always starts alike, in a world without chance, need be checked only once."""
+        own = self.walks[self._surveyed : self.fit.walks]
+        repeats = len({walk.start for walk in own}) <= self._tasks and not self.has_chance
+        most = self.settings.check_episodes
+        return min(most, self._tasks) if repeats else most
 
     def begin(self, rules: GoalPolicy | None, random: np.random.Generator) -> Walker:
         self._skipped = 0
@@ -206,7 +214,7 @@ class GoalLearner(Stateful):
             )
             for walk in checks
         )
-        if len(checks) < settings.check_episodes and failures < settings.check_failures:
+        if len(checks) < self._planned_checks and failures < settings.check_failures:
             return Stage.CHECK, fit
         _log.info("the goal rules fail in %d of %d episodes", failures, len(checks))
         # A model that foresaw these episodes has nothing to learn from them.
@@ -273,8 +281,12 @@ class GoalLearner(Stateful):
         idling = max(rewards.get((0, 0), {0}))
         finishing = [max(own) for (ending, _), own in rewards.items() if ending == 1]
         giving_up = [max(own) for (ending, _), own in rewards.items() if ending == -1]
+        # The goal's reward hides the cost of an action that has only ever come last.
+        strides = [stride for walk in walks for stride in walk.strides if stride.changed]
+        priced = {stride.action[0] for stride in strides if not stride.terminated}
         return (
             all(len(own) == 1 for own in rewards.values())
+            and (not idling or all(stride.action[0] in priced for stride in strides))
             and idling <= 0
             and min(finishing, default=-np.inf) >= max([idling, *giving_up])
         )

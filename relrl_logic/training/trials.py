@@ -2,6 +2,7 @@
 
 import itertools
 import logging
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -85,17 +86,19 @@ def play(
     return [run for run in runs if run.steps] or runs
 
 
-def best_of(rivals: Sequence[Sequence[tuple[Run, bool]]]) -> int:
+def best_of(rivals: Sequence[Sequence[tuple[Run, bool]]], *, exact: bool = False) -> int:
     """Each rival has its runs of the same episodes, and whether each failed.
 
-    A later one wins only by failing less, or by a return that is higher beyond noise.
+    A later one wins only by failing less, or by a return that is higher beyond noise. The runs
+    have none if they are `exact`: one of each task, in a world without chance.
     """
     best = 0
     for number, own in enumerate(rivals):
         pairs = list(zip(rivals[best], own, strict=False))
         fewer_failures = sum(failed - fails for (_, failed), (_, fails) in pairs)
         gains = [new.total_reward - old.total_reward for (old, _), (new, _) in pairs]
-        if fewer_failures > 0 or (not fewer_failures and student(gains).low > 0):
+        gain = round(math.fsum(gains), 9) if exact else student(gains).low
+        if fewer_failures > 0 or (not fewer_failures and gain > 0):
             best = number
     return best
 

@@ -13,7 +13,6 @@ from typing import NamedTuple
 import numpy as np
 
 from relrl_logic.model.operators.operator import ActionModel
-from relrl_logic.regression_settings import RegressionSettings
 from relrl_logic.rules.regression.program import GoalProgram
 from relrl_logic.rules.regression.pruning import pruned
 from relrl_logic.rules.regression.repairs import repairs
@@ -23,6 +22,7 @@ from relrl_logic.rules.regression.shortening import shortened
 from relrl_logic.rules.regression.trials import Score, Trials
 from relrl_logic.rules.regression.variants import variants_of
 from relrl_logic.sampling import spread
+from relrl_logic.settings import RegressionSettings
 
 log = logging.getLogger(__name__)
 

@@ -10,9 +10,9 @@ and among equals the shorter text wins.
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from relrl_logic.regression_settings import RegressionSettings
 from relrl_logic.rules.regression.rulebook import Order, Rulebook
 from relrl_logic.rules.regression.running import End, Node, Problem, Run
+from relrl_logic.settings import RegressionSettings
 
 _MOST_STATES = 80_000
 _GOALS_PLANNED_FOR = 8
