@@ -63,7 +63,8 @@ def command(
         ),
     ] = None,
     episodes: Annotated[
-        int | None, typer.Option(help=f"Default: {_EPISODES}; {_EPISODES_WITH_TASKS} for PDDL.")
+        int | None,
+        typer.Option(help=f"Default: {_EPISODES}; {_EPISODES_WITH_TASKS} for PDDL and RDDL."),
     ] = None,
     steps: Annotated[int | None, typer.Option(help="Train for steps instead of episodes.")] = None,
     max_steps: options.MaxSteps = None,
