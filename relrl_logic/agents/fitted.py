@@ -23,25 +23,25 @@ from relrl_logic.logic.bias import Bias
 from relrl_logic.logic.program import Program
 from relrl_logic.logic.terms import Atom, State
 from relrl_logic.logic.theory import StoredState
-from relrl_logic.policy import qvalues
 from relrl_logic.policy.decision import Decision, Follower
 from relrl_logic.policy.decision_list import DecisionList
 from relrl_logic.policy.explanation import Explanation
 from relrl_logic.policy.kept import KeptRules, bias_for
 from relrl_logic.policy.program import Policy
 from relrl_logic.rules.regression.planner_text import planner_text
-from relrl_logic.rules.regression.policy import GoalPolicy
 from relrl_logic.rules.regression.program import GoalProgram
 from relrl_logic.serial import Kept
 from relrl_logic.settings import RegressionSettings, Settings
 from relrl_logic.training import coverage, trials
 from relrl_logic.training.backward import GoalLearner, Stage
+from relrl_logic.training.curriculum import Curriculum
 from relrl_logic.training.exploration import Explorer
 from relrl_logic.training.fit import Fit
 from relrl_logic.training.loop import is_due, label, refit
+from relrl_logic.training.rule_stack import RuleStack, rivals
 from relrl_logic.training.survey import Walker
 from relrl_logic.training.trials import Endings, Score
-from relrl_logic.trees.clauses import ProgramText, counted
+from relrl_logic.trees.clauses import counted
 from relrl_logic.trees.forest import Forest
 from relrl_logic.worlds.protocol import Episode, Step, World, check_is_world, tasks_of
 
@@ -138,7 +138,8 @@ class FittedAgent(DistillingAgent):
         self.score = self.validation = self._best = self._gap = self._induced = None
         self._finished_at, self._given, self._endings = 0, 0, Endings()
         self._goals = GoalLearner(self.bias, self.seed, RegressionSettings())
-        self._goal_policies: dict[GoalProgram, GoalPolicy] = {}
+        self._acting = self._stack(self._latest)
+        self._tasks: list[object] = []
         self._larger: World | None = None
 
     # Three ways to learn.
@@ -162,8 +163,9 @@ class FittedAgent(DistillingAgent):
         if validate is not None:
             check_is_world(validate)
         self._tasks = tasks_of(world)
-        if self._goals.stage is Stage.SOLVED and (episodes or steps):
-            self._resume_goals(world, max_steps)
+        if self._is_done and (episodes or steps):
+            with orderly_interrupts():
+                self._reopen(world, max_steps)
         # The best policy so far was perhaps judged in another world.
         self._larger, self._best_is_judged = validate, False
         try:
@@ -171,16 +173,8 @@ class FittedAgent(DistillingAgent):
         finally:
             self._larger = None
         with orderly_interrupts():
-            tasks, opened = self._tasks, self._opened
-            if validate is None and len(rivals := self._rivals(self._latest)) > 1:
-                runs = [self._runs(world, max_steps, rival) for rival in rivals]
-                exact = bool(tasks) and is_deterministic(world)
-                self._adopt(rivals[trials.best_of(runs, exact=exact)])
-            score = self._trial(world, opened, max_steps)[0]
-            if len(opened) < len(tasks):
-                reach = f"on the first {len(opened)} of {len(tasks)} tasks, as far as training got"
-                score = replace(score, summary=f"{score.summary}, {reach}")
-            self.score = score
+            fits = rivals(self._latest, self.theory) if validate is None else [self._latest]
+            self._adopt_best(fits, world, max_steps)
         return self
 
     def fit(self, transitions: Iterable[Any]) -> Self:
@@ -198,7 +192,7 @@ class FittedAgent(DistillingAgent):
                     self.progress.count(record)
                 self._given += len(used)
             _log.info("%d of %d transitions lead to a known state", len(used), len(records))
-            return self._fitted_offline()
+            return self._fitted_offline(self._latest.goals)
 
     def imitate(self, choices: Iterable[Any]) -> Self:
         """Learns from a teacher's (state, actions, action) triples."""
@@ -206,13 +200,14 @@ class FittedAgent(DistillingAgent):
         with orderly_interrupts():
             with uninterrupted:
                 self.experience.add_choices(checked)
-            return self._fitted_offline()
+            # Goal rules would come before what the teacher shows.
+            return self._fitted_offline(GoalProgram())
 
-    def _fitted_offline(self) -> Self:
+    def _fitted_offline(self, goals: GoalProgram) -> Self:
         fit = refit(self.experience, self._behaviour, self.settings)
         gap = coverage.gap(self.experience, fit.policy, self.settings)
         with uninterrupted:
-            self._adopt(fit)
+            self._adopt(replace(fit, goals=goals))
             self._behaviour, self._finished_at, self._best, self._gap = fit, fit.size, None, gap
             self._induced = None
         return self
@@ -233,8 +228,11 @@ class FittedAgent(DistillingAgent):
         return self._goals.step_limit
 
     def _begin_episode(self, random: np.random.Generator) -> None:
+        # The end of an earlier call may have left users with other rules than training follows.
+        if self._goals.stage is Stage.CHECK and self._latest.goals != self._goals.fit.program:
+            self._adopt(replace(self._latest, goals=self._goals.fit.program))
         self._explorer: Explorer | Walker = (
-            self._goals.begin(self._goal_policy(self._goals.fit.program), random)
+            self._goals.begin(self._rules.goals, random)
             if self._goals.is_learning
             else Explorer(self.experience, self._behaviour, self.settings, random)
         )
@@ -281,27 +279,21 @@ class FittedAgent(DistillingAgent):
         fit, size = self._induced or self._latest, self.experience.log.size
         goals = self._goals.best_so_far()
         if size > self._finished_at:
+            # Where goal rules are enough, only the values are wanted, for `explain` and q_value/2.
             fit = (
                 label(self.experience, self._behaviour, self.settings.quick())[0]
-                if self._goals.stage is Stage.SOLVED
+                if self._goals.stage is Stage.SOLVED and not self._behaviour.policy.rules
                 else refit(self.experience, self._behaviour, self.settings)
             )
         self._adopt(fit := replace(fit, goals=goals))
         self._induced = fit if goals.clauses and fit.policy.rules else None
         if self._larger is not None:
-            for rival in self._rivals(fit)[::-1]:
+            for rival in rivals(fit, self.theory)[::-1]:
                 self._best = self._validated(self._larger, rival)[0]
             assert self._best is not None
             self._adopt(self._best.fit)
             self.validation = self._best.score
         self._finished_at = size
-
-    def _rivals(self, fit: Fit) -> list[Fit]:
-        """The ways to make one policy of both sources of rules, those that carry furthest first."""
-        if not (fit.goals.clauses and fit.policy.rules):
-            return [fit]
-        alone = replace(fit, policy=DecisionList(self.theory, self.heads))
-        return [alone, fit, replace(fit, goals=GoalProgram())]
 
     def _adopt(self, fit: Fit) -> None:
         with uninterrupted:
@@ -310,9 +302,10 @@ class FittedAgent(DistillingAgent):
     # Trials.
 
     def _trial(
-        self, world: World, tasks: Sequence[object], max_steps: int | None = None
+        self, fit: Fit, world: World, tasks: Sequence[object], max_steps: int | None = None
     ) -> tuple[Score, list[Run]]:
-        runs = trials.play(self, world, tasks, self.seed, max_steps, self.settings)
+        rules = self._rules if fit is self._latest else self._stack(fit)
+        runs = trials.play(rules, world, tasks, self.seed, max_steps, self.settings)
         chance = self._goals.has_chance or self.experience.graph.has_chance
         return trials.scored(runs, self._endings, chance=chance), runs
 
@@ -321,19 +314,30 @@ class FittedAgent(DistillingAgent):
         """The tasks as far as training got."""
         return self._tasks[: max(self._curriculum.reached + 1, self._goals.reached)]
 
-    def _runs(self, world: World, max_steps: int | None, fit: Fit) -> list[tuple[Run, bool]]:
-        self._adopt(fit)
-        return [
-            (run, self._endings.missed(run))
-            for run in self._trial(world, self._opened, max_steps)[1]
-        ]
+    def _adopt_best(self, fits: Sequence[Fit], world: World, max_steps: int | None) -> None:
+        """Takes the fit that does best in the training world, with its score."""
+        tasks, opened = self._tasks, self._opened
+        scores, runs = zip(*(self._trial(f, world, opened, max_steps) for f in fits), strict=True)
+        best = trials.best_of(runs, self._endings, exact=bool(tasks) and is_deterministic(world))
+        score = scores[best]
+        if len(opened) < len(tasks):
+            reach = f"on the first {len(opened)} of {len(tasks)} tasks, as far as training got"
+            score = replace(score, summary=f"{score.summary}, {reach}")
+        with uninterrupted:
+            self._latest, self.score = fits[best], score
 
-    def _resume_goals(self, world: World, max_steps: int | None) -> None:
-        """Training that has stopped starts again in a world where the rules do worse."""
-        with orderly_interrupts():
-            score = self._trial(world, self._tasks, max_steps)[0]
-        if self.score is None or score.failures > self.score.failures:
+    def _reopen(self, world: World, max_steps: int | None) -> None:
+        """Training that has stopped starts again in a world where the policy fails otherwise."""
+        is_solved, old = self._goals.stage is Stage.SOLVED, self.score
+        tasks = self._tasks if is_solved else self._opened
+        new = self._trial(self._latest, world, tasks, max_steps)[0]
+        is_same = old is not None and (old.failures, old.mean_steps) == (
+            new.failures,
+            new.mean_steps,
+        )
+        if not (is_same or (is_solved and not new.failures)):
             self._goals.survey_again()
+            self._curriculum = Curriculum()
 
     def _validate_goals(self, world: World, random: np.random.Generator) -> None:
         """The starts from which the rules fail become problems to find rules for."""
@@ -358,8 +362,7 @@ class FittedAgent(DistillingAgent):
         """The better of this fit and the best so far, and the failures of this one."""
 
         def judged(candidate: Fit) -> tuple[_Validated, list[Run]]:
-            self._adopt(candidate)
-            score, runs = self._trial(world, tasks_of(world))
+            score, runs = self._trial(candidate, world, tasks_of(world))
             self.progress.steps += sum(run.played for run in runs)
             return _Validated(candidate, score), list(filter(self._endings.missed, runs))
 
@@ -390,77 +393,51 @@ class FittedAgent(DistillingAgent):
     def q(self) -> Forest:
         return self._latest.q
 
-    def _goal_policy(self, goals: GoalProgram) -> GoalPolicy | None:
-        if goals.clauses and goals not in self._goal_policies:
-            self._goal_policies = {goals: GoalPolicy(goals, self.theory)}
-        return self._goal_policies.get(goals)
+    def _stack(self, fit: Fit) -> RuleStack:
+        return RuleStack(fit, self._kept, self.theory, self._viewer)
 
     @property
-    def _leaders(self) -> list[KeptRules | GoalPolicy]:
-        """The rules that come before the induced ones."""
-        return [each for each in (self._kept, self._goal_policy(self._latest.goals)) if each]
+    def _rules(self) -> RuleStack:
+        if self._acting.fit is not self._latest:
+            self._acting = self._stack(self._latest)
+        return self._acting
 
     def act(self, state: State, actions: Sequence[Atom]) -> Atom:
         return self.decide(state, actions).action
 
     def decide(self, state: State, actions: Sequence[Atom]) -> Decision:
         """What `act` chooses, and the position of its rule in `rule_texts()`."""
-        offered, before = self._offered(actions), 0
-        for leader in self._leaders:
-            if decision := leader.decide(state, offered):
-                break
-            before += len(leader.rule_texts())
-        else:
-            with self._viewer.showing(state) as stored:
-                decision = self.policy.decide(stored, offered)
-        return decision if decision.rule is None else decision._replace(rule=before + decision.rule)
+        return self._rules.decide(state, self._offered(actions))
 
     def follow(self, state: State) -> Follower | None:
-        """Goal rules bind their own action, so they need no list of those on offer."""
-        goals = self._goal_policy(self._latest.goals)
-        return goals.follow(state, self.decide) if goals and not self._kept else None
+        """For `evaluate` and `solve`: the policy in one episode, told only what changes."""
+        return self._rules.follow(state)
 
     def rule_texts(self) -> list[str]:
         """The clauses in the order in which they are tried, without the last resort."""
-        return self._leading_rules() + self.policy.rule_texts()
+        return self._rules.rule_texts()
 
     def _leading_rules(self) -> list[str]:
-        return [text for leader in self._leaders for text in leader.rule_texts()]
+        return self._rules.leading_texts()
 
     def explain(self, state: State, actions: Sequence[Atom]) -> Explanation:
-        stored, offered = self._offer(state, actions)
-        for leader in self._leaders:
-            if found := leader.explain(state, offered):
-                value = float(self.q.scores(stored, [found.action])[0])
-                return found if leader is self._kept else replace(found, value=value)
-        return self.policy.explain(stored, offered, self.q)
+        return self._rules.explain(state, self._offered(actions))
 
     def to_prolog(self, *, values: bool = True) -> str:
-        return str(self._program(values=values))
+        return str(self._rules.program(self._header(), values=values))
 
     def to_planner(self) -> str:
         """The policy with the learned operators: a program that solves a PDDL problem alone."""
-        goals = self._goal_policy(self._latest.goals)
+        goals = self._rules.goals
         if goals is None:
             raise RelRLError(
                 "this agent has no goal rules, so it has no planner: "
                 "that takes a bias with regress/2, and a world that operators describe"
             )
-        program = self._program(values=False)
-        model = self._goals.fit.operators, self._goals.constant_facts()
+        program = self._rules.program(self._header(), values=False)
+        model = self._goals.operators(), self._goals.constant_facts()
         program.add_text(planner_text(goals.writer, *model, proposes=not self._kept))
         return str(program)
-
-    def _program(self, *, values: bool) -> ProgramText:
-        program = ProgramText(self.theory, self._header())
-        self.policy.add_to(program)
-        if goals := self._goal_policy(self._latest.goals):
-            goals.add_to(program)
-        if values:
-            qvalues.add_q_value(program, self.q)
-        if self._kept:
-            self._kept.add_to(program)
-        return program
 
     # What there is to say about it.
 
@@ -512,7 +489,7 @@ class FittedAgent(DistillingAgent):
     # Saving.
 
     def _restored(self) -> None:
-        self._goal_policy(self._latest.goals)  # rules that do not fit the bias are refused now
+        self._acting = self._stack(self._latest)  # rules that do not fit the bias are refused now
 
     def to_json(self) -> Any:
         return super().to_json() | {"keep": self._kept and self._kept.policy.program.to_json()}

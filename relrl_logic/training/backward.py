@@ -168,6 +168,10 @@ class GoalLearner(Stateful):
     def has_induction_stalled(self, failures: int, outcomes: int) -> bool:
         return failures >= self.settings.patience or outcomes >= self.settings.max_outcomes
 
+    def operators(self) -> tuple[Operator, ...]:
+        """Those behind `best_so_far`."""
+        return self.fit.operators or fit_model(self.walks, self._bias).model.in_running_order()
+
     def constant_facts(self) -> list[Atom]:
         """What every problem says of the bias's constants alone, such as their types."""
         constants = {value for _, value in self._bias.constants}

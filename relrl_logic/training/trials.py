@@ -86,17 +86,17 @@ def play(
     return [run for run in runs if run.steps] or runs
 
 
-def best_of(rivals: Sequence[Sequence[tuple[Run, bool]]], *, exact: bool = False) -> int:
-    """Each rival has its runs of the same episodes, and whether each failed.
+def best_of(rivals: Sequence[Sequence[Run]], endings: Endings, *, exact: bool) -> int:
+    """Each rival has its runs of the same episodes.
 
     A later one wins only by failing less, or by a return that is higher beyond noise. The runs
     have none if they are `exact`: one of each task, in a world without chance.
     """
     best = 0
-    for number, own in enumerate(rivals):
+    for number, own in list(enumerate(rivals))[1:]:
         pairs = list(zip(rivals[best], own, strict=False))
-        fewer_failures = sum(failed - fails for (_, failed), (_, fails) in pairs)
-        gains = [new.total_reward - old.total_reward for (old, _), (new, _) in pairs]
+        fewer_failures = sum(endings.missed(old) - endings.missed(new) for old, new in pairs)
+        gains = [new.total_reward - old.total_reward for old, new in pairs]
         gain = round(math.fsum(gains), 9) if exact else student(gains).low
         if fewer_failures > 0 or (not fewer_failures and gain > 0):
             best = number
