@@ -46,6 +46,24 @@ def test_the_default_agent_takes_the_cheapest_way_to_the_goal(
     assert (info["is_success"], sum(costs)) == (True, cheapest)
 
 
+@pytest.mark.parametrize(
+    ("roads", "fare", "prize", "best"),
+    [(2, 4, 500, 498), (2, 1000, 5000, 4998), (5, 7, 100, 95), (4, 2, 500, 498)],
+)
+def test_small_costs_count_beside_a_large_goal_reward(tmp_path, roads, fare, prize, best):
+    domain = "(:predicates (at ?p) (road ?a ?b) (air ?a ?b))" + "".join(
+        f"""(:action {name} :parameters (?a ?b) :precondition (and (at ?a) ({link} ?a ?b))
+            :effect (and (at ?b) (not (at ?a)) (decrease (reward) {cost})))"""
+        for name, link, cost in [("drive", "road", 1), ("fly", "air", fare)]
+    )
+    places = "abcdef"[: roads + 1]
+    links = " ".join(f"(road {a} {b})" for a, b in itertools.pairwise(places))
+    problem = f"""(:objects {" ".join(places)}) (:init (at a) {links} (air a {places[-1]}))
+        (:goal (at {places[-1]})) (:goal-reward {prize}) (:metric maximize (reward))"""
+    world = world_of(tmp_path, domain, problem)
+    assert FittedAgent(Bias.infer(world)).learn(world, 60).score.mean_return == best
+
+
 def test_a_cost_may_be_a_difference_of_functions(tmp_path):
     world = toll(tmp_path, "(- (toll b ?b) (toll ?a b))")
     world.reset()
