@@ -30,6 +30,14 @@ def test_a_short_policy_carries_over_to_a_large_world(goal, episodes, blocks_bia
     assert swipl(tmp_path, agent.to_prolog(), [choice_query(*each) for each in offers]) == expected
 
 
+class DearRepairs(zoo.Machines):
+    """At the usual price, repairing a running machine is so nearly worth it that noise decides."""
+
+    def apply(self, name, machine=None):
+        reward, done = super().apply(name, machine)
+        return reward - 0.5 * (name == "repair"), done
+
+
 @pytest.mark.parametrize(
     ("small", "large", "episodes"),
     [
@@ -38,7 +46,7 @@ def test_a_short_policy_carries_over_to_a_large_world(goal, episodes, blocks_bia
         (zoo.Fruit(), zoo.Fruit((2, 9)), 300),
         (zoo.Parcels(), zoo.Parcels(), 200),
         (zoo.Auction(), zoo.Auction((10,)), 200),
-        (zoo.Machines(), zoo.Machines((3, 10)), 15),
+        (DearRepairs(), DearRepairs((3, 10)), 15),
         (zoo.Bridges(), zoo.Bridges((6,)), 150),
         (zoo.Lights(failure=0.3), zoo.Lights((12,)), 80),
     ],
