@@ -179,8 +179,12 @@ class RegressionSettings:
     """A clock would make runs differ."""
     seed_problems: int = 24
     """The problems in which goals are planned for before any list is run."""
-    variants: int = 150
-    """Further problems, made by random walks in the model."""
+    variants: tuple[int, int] = (120, 400)
+    """The fewest and the most further problems that are made by random walks in the model..."""
+    variant_facts: int = 20_000
+    """...with about so many facts in all. Tiny problems show few cases, and so get more."""
+    other_goals: float = 0.5
+    """The share of them that get other goals too."""
     panel: int = 16
     """The problems on which a change is tried first."""
     max_given_up: int = 6

@@ -59,6 +59,20 @@ DOMAINS = {
           :precondition (and (here ?r) (at ?k ?r) (not (packed ?k))) :effect (packed ?k))
         (:action unpack :parameters (?k - book)
           :precondition (packed ?k) :effect (not (packed ?k)))""",
+    # The shortest plan for the rider's goal would take the horse from its own.
+    "horse": """
+        (:types place)
+        (:predicates (rider ?p - place) (horse ?p - place) (mounted) (lane ?a ?b - place)
+                     (track ?a ?b - place))
+        (:action walk :parameters (?a ?b - place) :precondition (and (rider ?a) (lane ?a ?b))
+          :effect (and (not (rider ?a)) (rider ?b)))
+        (:action mount :parameters (?p - place) :precondition (and (rider ?p) (horse ?p))
+          :effect (and (not (rider ?p)) (mounted)))
+        (:action ride :parameters (?a ?b - place)
+          :precondition (and (mounted) (horse ?a) (track ?a ?b))
+          :effect (and (not (horse ?a)) (horse ?b)))
+        (:action alight :parameters (?p - place) :precondition (and (mounted) (horse ?p))
+          :effect (and (not (mounted)) (rider ?p)))""",
     # A route has to be opened.
     "gates": """
         (:types yard)
@@ -112,6 +126,17 @@ def _case(size, draw):
     ends = {book: draw.sample(rooms, 2) for book in books}
     start, goal = ([f"at {book} {ends[book][side]}" for book in books] for side in (0, 1))
     return {"book": books, "room": rooms}, ["here r0", *start], goal
+
+
+def _horse(size, draw):
+    places = _names("p", 4 * size + 1)
+    inns = places[::4]
+    ways = [("lane", *pair) for pair in itertools.pairwise(places)]
+    ways += [("track", *pair) for pair in itertools.pairwise(inns)]
+    start = [f"{kind} {x} {y}" for kind, a, b in ways for x, y in ((a, b), (b, a))]
+    stable, home = draw.sample(inns, 2)
+    start += [f"rider {draw.choice(inns)}", f"horse {home}"]
+    return {"place": places}, start, [f"horse {stable}", f"rider {home}"]
 
 
 def _gates(size, draw):

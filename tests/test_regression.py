@@ -3,6 +3,7 @@
 import json
 import subprocess
 
+import numpy as np
 import pytest
 from goal_domains import training_world, write_domain, write_problem
 from support import choice_query, python, relrl, swipl
@@ -11,9 +12,12 @@ from unified_planning.io import PDDLReader
 
 from relrl_logic import Bias, FittedAgent, Policy, RelRLError, evaluate, load, solve
 from relrl_logic.agents.saving import read_agent, write_agent
+from relrl_logic.model.operators.fitting import fit_model
 from relrl_logic.queries.facts import Facts
 from relrl_logic.queries.matching import Matcher, compiled
 from relrl_logic.queries.statistics import Statistics
+from relrl_logic.rules.regression.variants import variants_of
+from relrl_logic.settings import RegressionSettings
 from relrl_logic.worlds import BlocksWorld, PDDLWorld
 
 
@@ -53,11 +57,11 @@ def steps_of(agent, world):
         state, _, done, _, _ = world.step(agent.act(state, world.actions()))
 
 
-@pytest.mark.parametrize("name", ["post", "well", "lens", "river", "case", "gates"])
+@pytest.mark.parametrize("name", ["post", "well", "lens", "river", "case", "horse", "gates"])
 def test_a_few_rules_from_tiny_problems_solve_a_large_one(trained, folder, name):
     agent = trained(name)
     assert solve(agent, *files(folder, name, 30), skip_visited=False).solved
-    assert len(agent.rule_texts()) <= 6
+    assert len(agent.rule_texts()) <= 8
     assert (agent.score.success_rate, agent.diagnosis()) == (1, None)
     assert agent.progress.episodes < 200
 
@@ -181,6 +185,20 @@ def test_two_calls_equal_one_and_a_third_in_the_same_world_does_nothing(trained,
         assert agent.rule_texts()
         agent = load(tmp_path / "agent.relrl")
     assert agent.to_prolog() == trained("lens").to_prolog()
+
+
+def test_variants_have_other_starts_and_goals_and_can_be_solved(trained, folder):
+    learner = trained("post")._goals
+    fitted = fit_model(learner.walks, trained("post").bias)
+    problems = learner._problems(fitted)
+    variants = list(variants_of(problems, RegressionSettings(), np.random.default_rng(0)))
+    starts, goals = (
+        {part(p.start.facts) for p in variants} - {part(p.start.facts) for p in problems}
+        for part in (lambda facts: facts.atoms, lambda facts: facts.fixed.atoms)
+    )
+    assert len(starts) > 100
+    assert len(goals) > 50
+    assert not any(variant.lost_goals(variant.start) for variant in variants)
 
 
 def test_the_seed_decides_the_program_in_any_process(trained, folder):

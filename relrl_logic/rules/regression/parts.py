@@ -1,5 +1,7 @@
 """Finds the runs of literals that several clauses share, so that each can be written once."""
 
+import itertools
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -25,7 +27,7 @@ class Part(NamedTuple):
     head: Literal
     body: Conjunction
     action: str
-    """That of the clause that has it nearest the goal, moves aside."""
+    """Of the clauses that have it nearest the goal, moves aside."""
 
 
 def with_named_parts(clauses: Sequence[GoalClause]) -> tuple[list[GoalClause], list[Part]]:
@@ -44,9 +46,17 @@ def with_named_parts(clauses: Sequence[GoalClause]) -> tuple[list[GoalClause], l
         head = Literal(
             Kind.CALL, str(len(parts)), tuple(t for t in variables_in_order(best) if t in shared)
         )
-        nearest = min(users[best], key=lambda c: (c.is_a_move, c.steps))
-        parts.append(Part(head, best, nearest.choices[0].action[0]))
+        rank = min((clause.is_a_move, clause.steps) for clause in users[best])
+        nearest = [c.choices[0].action[0] for c in users[best] if (c.is_a_move, c.steps) == rank]
+        parts.append(Part(head, best, _shared_words(nearest)))
         result = [clause._replace(body=_replaced(clause.body, parts[-1])) for clause in result]
+
+
+def _shared_words(actions: Sequence[str]) -> str:
+    """`sample` for `sample_rock` and `sample_soil`; failing that, the first."""
+    columns = zip(*(re.split(r"[-_]", action) for action in actions), strict=False)
+    shared = itertools.takewhile(lambda words: len(set(words)) == 1, columns)
+    return "_".join(words[0] for words in shared) or actions[0]
 
 
 def _saving(run: Conjunction, users: Sequence[GoalClause]) -> int:

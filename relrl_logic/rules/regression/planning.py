@@ -32,6 +32,10 @@ _WEIGHT = 1.5
 _UNHELPFUL = 2.0
 
 
+_Relaxed = list[tuple[int, int, int]]
+"""For each effect: what it needs, what it supplies, and the number of its action."""
+
+
 class PlanStep(NamedTuple):
     before: Facts
     operator: Operator
@@ -57,11 +61,11 @@ class Planner:
     """For the states that can be reached from `start`."""
 
     def __init__(self, model: ActionModel, start: Facts) -> None:
-        self._model, self._fixed = model, start.fixed
+        self._model = model
         self.work = 0
         """Actions examined."""
-        self._reachable = self._relaxed_closure(start)
-        atoms = sorted(self._reachable.atoms, key=atom_text)
+        self.reachable = self._relaxed_closure(start)
+        atoms = sorted(self.reachable.atoms, key=atom_text)
         self._bits = {atom: 1 << number for number, atom in enumerate(atoms)}
         self._size = len(atoms)
         # Of two actions that serve alike, the one that needs less gives the more general rule.
@@ -107,11 +111,11 @@ class Planner:
         return facts
 
     def _grounded(self, operator: Operator) -> Iterator[_Action]:
-        for binding in self._solutions(self._reachable, operator.precondition, {}):
+        for binding in self._solutions(self.reachable, operator.precondition, {}):
             effects: dict[int, list[int]] = {}
             for atom, adds, condition in operator.effects:
                 ways = (
-                    self._solutions(self._reachable, condition, binding) if condition else [binding]
+                    self._solutions(self.reachable, condition, binding) if condition else [binding]
                 )
                 for inner in ways:
                     masks = effects.setdefault(self._mask(condition, inner), [0, 0])
@@ -135,7 +139,7 @@ class Planner:
                     query = self._model.matcher.query(
                         literal.parts, literal.arguments, varying[0].arguments
                     )
-                    rows = query(self._reachable, *[binding[term] for term in literal.arguments])
+                    rows = query(self.reachable, *[binding[term] for term in literal.arguments])
                     mask |= self._state((varying[0].name, *row) for row in rows) << self._size
         return mask
 
@@ -149,9 +153,9 @@ class Planner:
         bit = self._bits.get(atom)
         return None if bit is None else bit if holds else bit << self._size
 
-    def _layers(self, reached: int, goal: int) -> tuple[int, list[tuple[int, int, int]]]:
+    def _layers(self, reached: int, goal: int, waiting: _Relaxed) -> tuple[int, _Relaxed]:
         """What can be reached if nothing is ever lost, and who first supplies each atom."""
-        waiting, suppliers = self._relaxed, []
+        suppliers = []
         while reached & goal != goal:
             self.work += len(waiting)
             missing, wider, later = ~reached, reached, []
@@ -166,8 +170,8 @@ class Planner:
             waiting, reached = later, wider
         return reached, suppliers
 
-    def _relaxed_plan(self, truths: int, goal: int) -> set[int] | None:
-        reached, suppliers = self._layers(truths, goal)
+    def _relaxed_plan(self, truths: int, goal: int, relaxed: _Relaxed) -> set[int] | None:
+        reached, suppliers = self._layers(truths, goal, relaxed)
         if not reached & goal:
             return None
         plan = set()
@@ -180,11 +184,21 @@ class Planner:
     def is_lost(self, atoms: State, atom: Atom, holds: bool) -> bool:
         """True only if no plan can achieve the goal."""
         goal = self._goal(atom, holds)
-        return goal is None or not self._layers(self._truths(self._state(atoms)), goal)[0] & goal
+        return (
+            goal is None
+            or not self._layers(self._truths(self._state(atoms)), goal, self._relaxed)[0] & goal
+        )
 
-    def plan(self, facts: Facts, atom: Atom, holds: bool) -> list[PlanStep] | None:
+    def plan(
+        self, facts: Facts, atom: Atom, holds: bool, keeping: Iterable[Atom] = ()
+    ) -> list[PlanStep] | None:
+        """No step deletes one of the atoms that it is `keeping`."""
         goal = self._goal(atom, holds)
-        numbers = None if goal is None else self._search(self._state(facts.atoms), goal)
+        numbers = (
+            None
+            if goal is None
+            else self._search(self._state(facts.atoms), goal, self._state(keeping))
+        )
         if numbers is None:
             return None
         steps = []
@@ -193,10 +207,11 @@ class Planner:
             if not succeeds(allowed(facts, *values)):
                 return None  # it breaks a negation that no mask could express
             steps.append(PlanStep(facts, operator, values))
-            facts = Facts(self._model.applied(operator, facts, values), self._fixed)
+            facts = Facts(self._model.applied(operator, facts, values), facts.fixed)
         return steps
 
-    def _search(self, start: int, goal: int) -> list[int] | None:
+    def _search(self, start: int, goal: int, kept: int) -> list[int] | None:
+        relaxed = [entry for entry in self._relaxed if not entry[1] >> self._size & kept]
         order = itertools.count()
         frontier: list[tuple[float, float, int, int, tuple[int, ...], set[int] | None]] = [
             (0, 0, next(order), start, (), None)
@@ -208,7 +223,7 @@ class Planner:
             truths = self._truths(state)
             if helpful is None:
                 estimates += 1
-                helpful = self._relaxed_plan(truths, goal)
+                helpful = self._relaxed_plan(truths, goal, relaxed)
             if helpful is None or depths[state] < len(path):
                 continue
             missing, depth = ~truths, len(path) + 1
@@ -217,7 +232,7 @@ class Planner:
                 if action.precondition & missing:
                     continue
                 following = _applied(action, state, missing)
-                if depths.get(following, depth + 1) <= depth:
+                if kept & ~following or depths.get(following, depth + 1) <= depth:
                     continue
                 depths[following] = depth
                 if self._truths(following) & goal:
@@ -225,7 +240,7 @@ class Planner:
                 own, distance = None, len(helpful) + _UNHELPFUL
                 if number in helpful:
                     estimates += 1
-                    if (own := self._relaxed_plan(self._truths(following), goal)) is None:
+                    if (own := self._relaxed_plan(self._truths(following), goal, relaxed)) is None:
                         continue
                     distance = len(own)
                 entry = (depth + _WEIGHT * distance, distance, next(order))

@@ -85,11 +85,11 @@ def _blame(
     blamed = run.firings[first:][-_MOST_BLAMED:]
     if run.end is End.STUCK:
         return blamed[::-1], problem.pending(run.last.facts)
-    served = [_goals_of(book, problem, firing) for firing in blamed]
+    served = [goals_of(book, problem, firing) for firing in blamed]
     return blamed, list(dict.fromkeys(goal for goals in served for goal in goals))
 
 
-def _goals_of(book: Rulebook, problem: Problem, firing: Firing) -> list[tuple[Literal, Row]]:
+def goals_of(book: Rulebook, problem: Problem, firing: Firing) -> list[tuple[Literal, Row]]:
     rule, facts = firing.by.rule, firing.node.facts
     rows = set(book.served(rule, facts, firing.action))
     return [
@@ -109,7 +109,7 @@ def _guards(
         facts = firing.node.facts
         waiting = [rival for rival in problem.pending(facts) if rival in rivals]
         allowed = book.ready_goals(problem, firing.node, order)
-        ready = [goal for goal in _goals_of(book, problem, firing) if goal in allowed]
+        ready = [goal for goal in goals_of(book, problem, firing) if goal in allowed]
         for own, rival in itertools.product(ready[:1], waiting):
             if own != rival:
                 for guard in guards_against(Conflict(facts, *own, *rival), book.model.matcher):

@@ -89,12 +89,21 @@ class Rulebook:
         maps = [(name, plan) for name, plan in self._matcher.maps.items() if name in names]
         return GoalProgram(clauses, tuple(maps), tuple(order.guards.items()))
 
-    def learn(self, problem: Problem, node: Node, goal: Literal, row: Row, order: Order) -> bool:
+    def learn(
+        self,
+        problem: Problem,
+        node: Node,
+        goal: Literal,
+        row: Row,
+        order: Order,
+        *,
+        careful: bool = False,
+    ) -> bool:
         """Plans for a goal and regresses it. True if that gave a new rule."""
-        if (goal.name, row) in node.planned or len(self.rules) >= MOST_RULES:
+        if (goal.name, row, careful) in node.planned or len(self.rules) >= MOST_RULES:
             return False
-        node.planned.add((goal.name, row))
-        plan = problem.plan(node, goal, row)
+        node.planned.add((goal.name, row, careful))
+        plan = problem.plan(node, goal, row, careful=careful)
         chains = len(self._regressor.chains)
         is_new = self._regress(goal, row, plan, order)
         if len(self._regressor.chains) > chains:

@@ -37,7 +37,7 @@ class Node:
         self.facts, self.unmet = facts, unmet
         self.actions: dict[Runnable, Atom | None] = {}
         self.outcomes: dict[Atom, list[tuple[float, Node]]] = {}
-        self.planned: set[tuple[str, Row]] = set()
+        self.planned: set[tuple[str, Row, bool]] = set()
         """The goals that a plan has been sought for."""
 
 
@@ -95,9 +95,19 @@ class Problem:
         origin._planner = origin._planner or Planner(self.model, origin.start.facts)
         return origin._planner
 
-    def plan(self, node: Node, goal: Literal, row: Row) -> list[PlanStep]:
-        """Empty if none is found."""
-        return self.planner.plan(node.facts, *_wanted(goal, row)) or []
+    def plan(self, node: Node, goal: Literal, row: Row, *, careful: bool = False) -> list[PlanStep]:
+        """Empty if none is found. A `careful` plan undoes no goal that is met."""
+        return (
+            self.planner.plan(node.facts, *_wanted(goal, row), self.met(node) if careful else ())
+            or []
+        )
+
+    def met(self, node: Node) -> set[Atom]:
+        """The facts that hold and are asked for."""
+        asked = (
+            _wanted(goal, row) for goal in self.goals for row in node.facts.rows(goal.predicate)
+        )
+        return {atom for atom, holds in asked if holds and atom in node.facts.atoms}
 
     def lost_goals(self, node: Node) -> list[tuple[Literal, Row]]:
         """Those that no plan can reach any more."""

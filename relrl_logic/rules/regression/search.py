@@ -7,7 +7,7 @@ shortened, and last its text. trials.py states the objective.
 
 import itertools
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +15,7 @@ import numpy as np
 from relrl_logic.model.operators.operator import ActionModel
 from relrl_logic.rules.regression.program import GoalProgram
 from relrl_logic.rules.regression.pruning import pruned
-from relrl_logic.rules.regression.repairs import repairs
+from relrl_logic.rules.regression.repairs import goals_of, repairs, tier_moves
 from relrl_logic.rules.regression.rulebook import Order, Rulebook
 from relrl_logic.rules.regression.running import End, Node, Problem, Run
 from relrl_logic.rules.regression.shortening import shortened
@@ -43,7 +43,7 @@ def find_program(
 ) -> Found:
     """The problems are in order of size."""
     # Each stage may go on until a share of the budget is spent, so that the later ones get some.
-    variants = list(variants_of(problems, settings.variants, random))
+    variants = list(variants_of(problems, settings, random))
     trials = Trials(Rulebook(model), [*problems, *variants], settings)
     mender = _Repairer(trials, random)
 
@@ -114,6 +114,17 @@ class _Repairer:
                     learned |= book.learn(problem, node, goal, row, order)
         return learned
 
+    def _go_round(self, order: Order, problem: Problem, run: Run) -> bool:
+        """Where a step undid a goal, seeks a plan that does not. True if that gave new rules."""
+        after = [*(firing.node for firing in run.firings[1:]), run.last]
+        pairs = zip(run.firings, after, strict=False)
+        undoing = [firing for firing, node in pairs if problem.met(firing.node) - node.facts.atoms]
+        return any(
+            self._book.learn(problem, firing.node, *goal, order, careful=True)
+            for firing in undoing[-2:]
+            for goal in goals_of(self._book, problem, firing)[:1]
+        )
+
     def solvable(self, order: Order, variants: Sequence[Problem]) -> list[Problem]:
         """A walk may have ended in a dead end, so to meet one is not held against the rules."""
         affordable = itertools.takewhile(lambda _: self._trials.has_work(0.5), variants)
@@ -131,7 +142,10 @@ class _Repairer:
             if failure is None:
                 if rules == self._book.rules:
                     break
-            elif not self._cover(order, failure[0], _states(failure[1])):
+            elif not (
+                self._cover(order, failure[0], _states(failure[1]))
+                or self._go_round(order, *failure)
+            ):
                 size = self._settings.panel
                 near = spread(problems[: max(2 * problems.index(failure[0]), 3 * size)], size)
                 panel = list(dict.fromkeys([failure[0], *mended[-size:], *near]))
@@ -152,12 +166,13 @@ class _Repairer:
         self, order: Order, problem: Problem, run: Run, panel: Sequence[Problem], limit: float
     ) -> Order | None:
         trials = self._trials
-        hopeful = [
-            rival
-            for rival in repairs(self._book, order, problem, run)
-            if trials.work < limit
-            and Score.of(trials.run(rival, problem, planning=True)) < Score.of(run)
-        ]
+        own = Score.of(run)
+        hopeful = list(self._helping(order, problem, run, own, limit))
+        if not hopeful:
+            # A right order of goals may only bring the next fault to light.
+            for first, later in self._other_failures(order, problem, run):
+                self._go_round(first, problem, later)
+                hopeful += self._helping(first, problem, later, own, limit)
         best, to_beat = None, trials.total(order, panel, planning=True)[:2]
         for rival in itertools.takewhile(lambda _: trials.work < limit, hopeful):
             total = Score()
@@ -168,6 +183,23 @@ class _Repairer:
             else:
                 best, to_beat = rival, total[:2]
         return best
+
+    def _helping(
+        self, order: Order, problem: Problem, run: Run, to_beat: Score, limit: float
+    ) -> Iterator[Order]:
+        for rival in repairs(self._book, order, problem, run):
+            if self._trials.work >= limit:
+                return
+            if Score.of(self._trials.run(rival, problem, planning=True)) < to_beat:
+                yield rival
+
+    def _other_failures(self, order: Order, problem: Problem, run: Run) -> list[tuple[Order, Run]]:
+        """A few orders of the goals that each fail in a state of their own."""
+        found = {run.last.facts.atoms: (order, run)}
+        for rival in tier_moves(self._book, order):
+            later = self._trials.run(rival, problem, planning=True)
+            found.setdefault(later.last.facts.atoms, (rival, later))
+        return list(found.values())[1:4]
 
 
 def _states(run: Run) -> list[Node]:
