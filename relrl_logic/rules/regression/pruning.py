@@ -75,7 +75,7 @@ class _Pruner:
         book, uses, before = self._trials.book, self._uses(), self._order
         for first, second in reversed(list(itertools.combinations(uses, 2))):
             order = self._order
-            if order.dropped.isdisjoint((first, second)):
+            if self._trials.work < self._limit and order.dropped.isdisjoint((first, second)):
                 common = common_part(second, first, book.model.matcher)
                 if common is not None and book.can_run(common):
                     rival = replace(
