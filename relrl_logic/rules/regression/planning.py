@@ -231,6 +231,7 @@ class Planner:
             for number, action in enumerate(self._actions):
                 if action.precondition & missing:
                     continue
+                self.work += 30
                 following = _applied(action, state, missing)
                 if kept & ~following or depths.get(following, depth + 1) <= depth:
                     continue

@@ -115,8 +115,9 @@ class Problem:
         return [each for each in self.pending(node.facts) if is_lost(atoms, *_wanted(*each))]
 
     @property
-    def planning_work(self) -> int:
-        return self._planner.work if self._planner else 0
+    def planning_work(self) -> float:
+        """In the units of `work`."""
+        return self._planner.work / 200 if self._planner else 0
 
     def starting_at(self, later: Facts, seed: int) -> "Problem":
         variant = Problem(self.model, self.goals, later, seed)

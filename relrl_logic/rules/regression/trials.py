@@ -43,7 +43,7 @@ class Trials:
     @property
     def work(self) -> float:
         """In rules tried on new states, some 20,000 a second. A clock would make runs differ."""
-        own = sum(problem.work + problem.planning_work / 200 for problem in self._problems)
+        own = sum(problem.work + problem.planning_work for problem in self._problems)
         return own + self.book.work + self._steps / 10
 
     def has_work(self, share: float) -> bool:

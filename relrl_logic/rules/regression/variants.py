@@ -27,7 +27,8 @@ def variants_of(
     for number in range(count):
         problem = problems[int(len(problems) * (number / count) ** tilt)]
         start, is_aimed_anew = problem.start.facts, random.random() < settings.other_goals
-        is_scattered = is_aimed_anew and problem.size <= _TINY
+        can_plan = sum(each.planning_work for each in problems) < 0.05 * settings.work
+        is_scattered = is_aimed_anew and problem.size <= _TINY and can_plan
         start = _scattered(problem, start, random) if is_scattered else start
         # Short walks seldom meet a dead end, and long ones mix well.
         start = _walk(problem, start, int(_LONGEST_WALK ** random.random()), random)
