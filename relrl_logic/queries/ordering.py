@@ -27,6 +27,10 @@ _GUARDS = 200.0
 _GROWTH = 4.0
 
 
+class UnboundError(ValueError):
+    """No order of the literals binds every variable before it is tested."""
+
+
 def ordered(
     literals: Iterable[Literal],
     statistics: Statistics,
@@ -52,7 +56,7 @@ def ordered(
     for group in groups:
         first = min(group, key=cost)
         if math.isinf(cost(first)):
-            raise ValueError(f"nothing binds the variables of {first}")
+            raise UnboundError(f"nothing binds the variables of {first}")
         rest = [literal for literal in group if literal is not first]
         own = wanted if enumerates(group) else frozenset()
         body = (

@@ -36,6 +36,8 @@ _MOST_MISTAKES = 60
 _MOST_CANDIDATES = 400
 _MOST_CASES = 4
 _MOST_ADDED = 5
+# Roughly in examples tried: some ten seconds. A clock would make runs differ.
+_MOST_WORK = 3_000_000
 _LARGEST_LIMIT = 4
 # Where outcomes may be chance, a literal must separate them better than luck would this often.
 _SIGNIFICANCE = 1e-5
@@ -72,16 +74,23 @@ class ConditionLearner:
     def __init__(
         self, matcher: Matcher, constants: Collection[Any], markers: Collection[Predicate]
     ) -> None:
+        """Conditions may mention `constants`, and avoid the goal `markers` where they can."""
         self._matcher, self._constants, self._markers = matcher, constants, markers
+        self._work = 0
+
+    @property
+    def _is_spent(self) -> bool:
+        """From then on a condition is only what its examples have in common."""
+        return self._work > _MOST_WORK
 
     def cases(self, concept: Concept, most: int = _MOST_CASES) -> list[Conjunction]:
         """Conjunctions, one of which holds in each positive example."""
         literals = self._common(concept)
         for _ in range(_MOST_ADDED):
-            if not (addition := self._separating(concept, literals)):
+            if self._is_spent or not (addition := self._separating(concept, literals)):
                 break
             literals += addition
-        if most > 1 and (halves := self._split(concept, literals)):
+        if most > 1 and not self._is_spent and (halves := self._split(concept, literals)):
             return [case for half in halves for case in self.cases(half, most // 2)]
         return [self._pruned(concept, literals)]
 
@@ -102,6 +111,7 @@ class ConditionLearner:
     def _admits_more(self, concept: Concept, fewer: Conjunction, literals: Conjunction) -> bool:
         """Whether some wrong solution gets in that all the literals kept out."""
         query = self._matcher.query(fewer, concept.variables[: concept.given], concept.variables)
+        self._work += 5 * len(concept.trials) + 5 * len(fewer) ** 2
         was_admitted = self._holds(concept, literals)
         return any(
             not was_admitted(Example(facts, values))
@@ -129,6 +139,7 @@ class ConditionLearner:
         ] + [Literal(Kind.EQUAL, "", pair) for pair in pairs if pair[1] in self._constants]
 
     def _holds(self, concept: Concept, literals: Conjunction) -> Callable[[Example], bool]:
+        self._work += 20 * len(literals) + len(concept.positives) // 8
         if (
             len(literals) == 1
             and literals[0].kind is Kind.FACT
@@ -224,6 +235,7 @@ class ConditionLearner:
             variables = (*concept.variables, *(variable(first_new + n) for n in range(len(new))))
             ways = [self.liftings(atom, variables, (*example.values, *new)) for atom in chain]
             found.update(dict.fromkeys(tuple(map(fact, way)) for way in itertools.product(*ways)))
+        self._work += 10 * len(found) + len(strangers)
         return list(found)[:_MOST_CANDIDATES]
 
     def _split(self, concept: Concept, literals: Conjunction) -> list[Concept]:
@@ -235,7 +247,7 @@ class ConditionLearner:
         tests = dict.fromkeys(test for seed in seeds for test in self._true_of(concept, seed))
         best: list[Concept] = []
         fewest = len(mistakes) * 3 // 4 + 1
-        for test in (test for test in tests if test not in literals):
+        for test in (test for test in tests if test not in literals and not self._is_spent):
             passes = list(map(self._holds(concept, (test,)), concept.positives))
             halves = [
                 replace(concept, positives=own)
@@ -255,7 +267,8 @@ class ConditionLearner:
         for literal in sorted(literals, key=self._need):
             rest = tuple(other for other in literals if other != literal)
             if (
-                literal not in concept.required
+                not self._is_spent
+                and literal not in concept.required
                 and variables_of(rest).union(concept.variables) <= bound_by(rest) | given
                 and not self._admits_more(concept, rest, literals)
             ):

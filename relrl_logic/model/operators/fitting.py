@@ -8,6 +8,7 @@ from typing import NamedTuple
 from relrl_logic.data.walks import Walk
 from relrl_logic.logic.bias import Bias
 from relrl_logic.logic.terms import Predicate, State, predicate_of
+from relrl_logic.model.operators.conditions import ConditionLearner
 from relrl_logic.model.operators.learning import Change, Offer, learn_operators
 from relrl_logic.model.operators.operator import ActionModel
 from relrl_logic.queries.facts import Facts
@@ -101,10 +102,10 @@ def _fitted(
     ]
     matcher = Matcher(Statistics(states), changing)
     constants = {value for _, value in bias.constants}
-    markers = {goal.marker for goal in bias.goals}
+    conditions = ConditionLearner(matcher, constants, {goal.marker for goal in bias.goals})
     for _ in range(1 + _MOST_RELEARNINGS):
         examples = [change for change, _ in changes], [offer for _, offer in offers]
-        model = learn_operators(*examples, matcher, constants, markers)
+        model = learn_operators(*examples, matcher, conditions)
         # The steps that it gets wrong join the examples.
         wrong = [step for step in steps if not _explains(model, *step)]
         if not wrong or len(wrong) > len(steps) / 2:

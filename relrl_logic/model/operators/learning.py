@@ -6,7 +6,7 @@ learn the precondition from where the action was on offer and did something.
 """
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from relrl_logic.logic.terms import Atom, Predicate, State, atom_text, predicate_of
@@ -67,11 +67,8 @@ def learn_operators(
     changes: Sequence[Change],
     offers: Sequence[Offer],
     matcher: Matcher,
-    constants: Collection[Any],
-    markers: Collection[Predicate],
+    conditions: ConditionLearner,
 ) -> ActionModel:
-    """Operators may mention `constants`, and avoid the goal `markers` where they can."""
-    conditions = ConditionLearner(matcher, constants, markers)
     by_action: dict[Predicate, list[Change]] = {}
     for change in changes:
         by_action.setdefault(predicate_of(change.action), []).append(change)

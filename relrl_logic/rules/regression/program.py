@@ -12,7 +12,7 @@ from relrl_logic.queries.literals import (
     variable,
     variables_of,
 )
-from relrl_logic.queries.ordering import ordered
+from relrl_logic.queries.ordering import UnboundError, ordered
 from relrl_logic.queries.statistics import Statistics
 from relrl_logic.rules.regression.rule import Choice, GoalRule, goal_name
 
@@ -68,7 +68,7 @@ def _to_nearest(rule: GoalRule, body: list[Literal], statistics: Statistics) -> 
     end = frozenset([target])
     try:
         parts = ordered(wanted, statistics, mover, end, end)
-    except ValueError:
+    except UnboundError:
         return ()
     return (
         *ordered(rest, statistics, frozenset(), mover),

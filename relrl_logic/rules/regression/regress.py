@@ -20,6 +20,7 @@ from relrl_logic.queries.literals import (
     Literal,
     Variable,
     absent,
+    bound_by,
     different,
     fact,
     filled,
@@ -29,8 +30,10 @@ from relrl_logic.queries.literals import (
     renamed,
     variable,
     variables_in_order,
+    variables_of,
 )
 from relrl_logic.queries.matching import succeeds
+from relrl_logic.queries.ordering import UnboundError
 from relrl_logic.rules.regression.planning import PlanStep
 from relrl_logic.rules.regression.routes import Freedom, Move, Route, Routes
 from relrl_logic.rules.regression.rule import Choice, GoalRule, target_of
@@ -130,7 +133,10 @@ class Regressor:
     def _matched(self, suffix: _Suffix, state: Facts) -> _Suffix | None:
         """The suffix with objects for which its condition holds in a state, for the same goal."""
         given, sought = variables_in_order([suffix.goal]), variables_in_order(suffix.condition)
-        query = self._matcher.first(suffix.condition, given, sought)
+        try:
+            query = self._matcher.first(suffix.condition, given, sought)
+        except UnboundError:
+            return None
         row = next(query(state, *(suffix.objects[term] for term in given)), None)
         if row is None:
             return None
@@ -219,7 +225,12 @@ class Regressor:
             way = renamed((x for x in move.link if x.kind is not Kind.DIFFERENT), names)
             first = different(start, end)
         else:
-            way = () if route.is_connected else (Literal(Kind.REACHES, route.name, ends),)
+            # Where everywhere can be reached, a route is worth naming only for what it binds.
+            is_loose = end in variables_of(rest.condition) - bound_by(
+                [rest.goal, *before.condition]
+            )
+            is_given = route.is_connected and not is_loose
+            way = () if is_given else (Literal(Kind.REACHES, route.name, ends),)
             first = Literal(Kind.TOWARD, route.name, (*ends, onward))
         return before.needing(way), before.needing([first]).rule(choices, source)
 

@@ -18,6 +18,7 @@ from relrl_logic.queries.literals import (
     Literal,
     Variable,
     absent,
+    bound_by,
     components,
     fact,
     is_variable,
@@ -71,6 +72,12 @@ class Move:
         groups = components(joining, frozenset(filter(is_variable, self.subjects)))
         return not any({self.start, self.end} <= variables_of(group) for group in groups)
 
+    @property
+    def can_be_searched(self) -> bool:
+        """Whether facts lead from either end of a link to the other."""
+        facts = [literal for literal in self.link if literal.name != OBJECT]
+        return len(facts) == len(self.link) and variables_of(facts) <= bound_by(facts)
+
     def standard(self, literals: Conjunction, keys: list[Variable]) -> Conjunction:
         first = [self.start, self.end, *keys]
         order = dict.fromkeys([*first, *variables_in_order(literals)])
@@ -98,7 +105,7 @@ class Routes:
             moves = list(self._moves(operator))
             # Whatever else a free move shifts, such as the empty square, goes where it goes.
             for move in [move for move in moves if move.freedom is Freedom.FREE] or moves:
-                if move.is_direct or all(literal.name != OBJECT for literal in move.link):
+                if move.is_direct or move.can_be_searched:
                     groups.setdefault(self._group(move), []).append(move)
         self.all = [self._route(moves) for moves in groups.values()]
         self._by_operator: dict[Operator, list[tuple[Route, Move]]] = {}

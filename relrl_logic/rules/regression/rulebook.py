@@ -14,6 +14,7 @@ from relrl_logic.queries.literals import (
     nested,
 )
 from relrl_logic.queries.matching import succeeds
+from relrl_logic.queries.ordering import UnboundError
 from relrl_logic.rules.regression.planning import PlanStep
 from relrl_logic.rules.regression.program import GoalProgram, clause_of
 from relrl_logic.rules.regression.regress import Regressor
@@ -139,7 +140,7 @@ class Rulebook:
         """Whether some order of its literals binds every variable in time."""
         try:
             self._compiled(rule, ())
-        except ValueError:
+        except UnboundError:
             return False
         return True
 

@@ -23,7 +23,7 @@ def variants_of(
     fitting = settings.variant_facts * len(problems) // sum(problem.size for problem in problems)
     count = int(np.clip(fitting, *settings.variants))
     # A larger problem has more cases in it, and gets more variants where they cost little.
-    tilt = settings.variants[0] / count
+    tilt = settings.variants[0] / max(count, 1)
     for number in range(count):
         problem = problems[int(len(problems) * (number / count) ** tilt)]
         start, is_aimed_anew = problem.start.facts, random.random() < settings.other_goals
