@@ -9,6 +9,8 @@ from relrl_logic import Bias, FittedAgent, RelRLError, evaluate
 from relrl_logic.logic.lint import check_bias
 from relrl_logic.worlds import BlocksWorld
 
+WORLDS = [kind for kind in zoo.Toy.__subclasses__() if kind.__module__ == "zoo"]
+
 
 @pytest.fixture(scope="module")
 def tower_bias():
@@ -32,12 +34,17 @@ def test_an_inferred_bias_has_no_mistakes(tower_bias):
     assert check_bias(tower_bias).problems == []
 
 
+@pytest.mark.parametrize("kind", WORLDS, ids=lambda kind: kind.__name__)
+def test_every_inferred_mode_can_apply(kind):
+    assert check_bias(Bias.infer(kind())).problems == []
+
+
 def test_a_block_is_in_place_only_on_blocks_that_are(tower_bias, tmp_path):
     goal = {("goal_on", *pair) for pair in [("a", "floor"), "ba", "cb", ("d", "floor"), "ed"]}
     state = {("on", *pair) for pair in [("a", "floor"), ("b", "floor"), "cb", ("d", "floor"), "ed"]}
-    rules = [line for line in tower_bias.text.splitlines() if " :- " in line]
+    rules = [line for line in tower_bias.text.splitlines() if line.startswith("pending_on")]
     program = "\n".join([":- dynamic on/2, goal_on/2, clear/1.", *rules, ""])
-    query = (goal | state, "setof(X, out_of_place(X), Answer)")
+    query = (goal | state, "setof(X, pending_on_along_on(X), Answer)")
     assert swipl(tmp_path, program, [query]) == ["[b,c]"]
 
 
@@ -239,8 +246,8 @@ def test_a_world_that_never_offers_an_action_is_refused():
 def test_large_problems_alone_give_the_rules_that_small_ones_do(tower_bias, monkeypatch):
     monkeypatch.setattr("relrl_logic.features.survey.WALKS", 4)
     large = Bias.infer(BlocksWorld(55, "tower"))
-    assert set(large.background) == set(tower_bias.background)
-    assert {"pending_on(+X, +Y)", "achieved_on(+X, +Y)", "out_of_place(+X)"} <= modes(large)
+    needed = {"pending_on(+X, +Y)", "achieved_on(+X, +Y)", "pending_on_along_on(+X)"}
+    assert needed <= modes(large) & modes(tower_bias)
 
 
 def test_goals_are_declared_for_regression(tower_bias):

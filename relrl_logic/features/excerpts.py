@@ -15,22 +15,20 @@ _SEEDS_PER_PREDICATE = 2
 
 class Sample(NamedTuple):
     facts: State
-    arguments: set[tuple[Predicate, int, Any]]
-    """What the actions on offer hold in each of their places."""
+    actions: Sequence[Atom]
 
 
 def excerpt(state: State, actions: Sequence[Atom], random: np.random.Generator) -> Sample:
     """A small state whole, or else all that a large one says of some related objects."""
-    arguments = {(predicate_of(a), *argument) for a in actions for argument in enumerate(a[1:])}
     objects = {value for fact in state for value in fact[1:]}
     if len(objects) <= MOST_OBJECTS:
-        return Sample(state, arguments)
+        return Sample(state, tuple(actions))
     kept = _neighbourhood(state, random)
-    unmentioned = {value for *_, value in arguments} - objects
+    unmentioned = {value for action in actions for value in action[1:]} - objects
     kept.update(sorted(unmentioned, key=show)[:MOST_OBJECTS])
     return Sample(
         frozenset(fact for fact in state if kept.issuperset(fact[1:])),
-        {argument for argument in arguments if argument[2] in kept},
+        tuple(action for action in actions if kept.issuperset(action[1:])),
     )
 
 

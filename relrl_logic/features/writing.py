@@ -1,42 +1,41 @@
 """The text of an inferred bias."""
 
+import itertools
+import operator
 from collections.abc import Iterator
 from numbers import Real
 from typing import Any
 
 from relrl_logic.errors import RelRLError
-from relrl_logic.features.background import Background, declaration, variable_names
-from relrl_logic.features.features import Feature, Features
-from relrl_logic.features.schema import Schema, schema_of
-from relrl_logic.features.survey import Rows, Survey, extensions, is_functional, is_single
-from relrl_logic.logic.bias import Bias, Signature
+from relrl_logic.features import modes
+from relrl_logic.features.expressions import Count, Distance, Literal
+from relrl_logic.features.literals import Literals
+from relrl_logic.features.pool import pool_of
+from relrl_logic.features.relations import Fact, Progress, relations_of
+from relrl_logic.features.rulebook import COUNT, OWN, Rulebook, declaration, variable_names
+from relrl_logic.features.sampled import Sampled
+from relrl_logic.features.schema import Schema, call, schema_of
+from relrl_logic.features.survey import Rows, Survey
+from relrl_logic.features.variables import Variables
+from relrl_logic.logic.bias import Signature
 from relrl_logic.logic.names import state_declaration
-from relrl_logic.logic.packs import solutions
-from relrl_logic.logic.query import Head, Test, variable
 from relrl_logic.logic.terms import quote
-from relrl_logic.logic.theory import Example, Theory
 
 _HEADER = """\
 % A bias inferred by relrl-logic from the world's signature and from sampled states.
 % It is an ordinary bias file: delete what does not matter, and add what you know."""
 
-_MOST_DISTANCES = 8
-_MOST_ROWS = 5000
+_CUTS = [1, 2, 3, 4, 6, 9]
+
+_size = operator.attrgetter("size")
 
 
-def inferred_text(world: Any, seed: int) -> str:
-    return _Writer(world, seed).text()
+def inferred_text(world: Any, seed: int, deep: bool) -> str:
+    return _Writer(world, seed).text(deep)
 
 
 def _section(comment: str, lines: list[str]) -> str:
     return "\n".join([f"% {comment}", *lines]) if lines else ""
-
-
-def _marked(feature: Feature) -> str:
-    test = feature.about(
-        *[f"+{name}" for name in ("X", "Y", "Z")], *[f"+X{n}" for n in range(4, 40)]
-    )
-    return f"rmode(({test}))." if len(feature.predicates) > 1 else f"rmode({test})."
 
 
 def _regress(schema: Schema, goal: Signature, target: Signature, wanted: bool) -> str:
@@ -51,26 +50,16 @@ class _Writer:
         self._schema: Schema = schema_of(world, survey)
         if not self._schema.states:
             raise RelRLError("no bias can be inferred: the world's states hold no facts")
-        self._background = Background(self._schema, survey)
         nothing: list[Rows] = [set() for _ in survey.states]
         self._own = {s: survey.facts.get(s.predicate, nothing) for s in self._schema.states}
-        sampled = extensions([sample.facts for sample in survey.samples])
-        own = {s: sampled.get(s.predicate, nothing) for s in self._schema.states}
-        self._features = Features(self._schema, own | self._derived_extensions(), survey.samples)
-
-    def _derived_extensions(self) -> dict[Signature, list[Rows]]:
-        theory = Theory(Bias.from_text(self._definitions()))
-        examples = [Example.of((theory.store(s.facts),), ("s",)) for s in self._survey.samples]
-        derived = {}
-        for signature in self._background.relations:
-            wanted = [variable(index) for index in range(len(signature.types))]
-            query = [Test(((signature.name, *wanted),))]
-            found = solutions(theory, Head("s", ()), query, wanted, examples, _MOST_ROWS)
-            derived[signature] = [set(rows) for rows in found]
-        return derived
+        self._relations = relations_of(self._schema, survey.facts, survey.changing)
+        self._sampled = Sampled(self._schema, list(dict.fromkeys(survey.samples)))
+        self._variables = Variables(self._schema, self._own)
+        self._book = Rulebook(self._schema)
+        self._same = quote(self._book.reserve("same"))
 
     def _definitions(self) -> str:
-        schema, same = self._schema, quote(self._background.same)
+        schema, same = self._schema, self._same
         parts = [
             _section(
                 "What the world supplies.",
@@ -86,89 +75,102 @@ class _Writer:
                 [_regress(schema, *goal) for goal in schema.goals()],
             ),
             _section("Equality.", [f"type({same}(T, T)).", f"{same}(X, X)."]),
-            *map(str, self._background.definitions),
+            *map(str, self._book.definitions),
         ]
         return "\n\n".join(filter(None, parts))
 
-    def text(self) -> str:
-        distances = list(self._distances())
-        features, same = self._features, quote(self._background.same)
-        constants = [name for names in self._schema.constants.values() for name in names]
-        equalities = [f"rmode({same}(+X, +Y))."]
-        equalities += [f"rmode({same}(+X, {quote(name)}))." for name in dict.fromkeys(constants)]
-        parts = [
-            _HEADER,
-            self._definitions(),
+    def text(self, deep: bool) -> str:
+        book, literals = self._book, Literals(self._sampled, self._relations)
+        pool = pool_of(self._sampled, literals, self._variables, deep=deep)
+        plain = [*self._equalities(), *self._literals(literals.useful)]
+        spare = self._literals(literals.spare)
+        tests = [
             _section("Every state has one goal, so every test may use its objects.", self._root()),
-            _section("Tests of one literal.", [*equalities, *map(_marked, features.literals)]),
-            _section("Tests that name the one object that fits.", list(self._binders())),
-            _section("Tests on a related object.", list(map(_marked, features.conjunctions))),
-            _section("Tests on distances.", distances),
+            _section("Tests of one literal.", plain),
+            _section("Tests that name the one object that fits.", list(self._binder_modes())),
+            *(
+                _section(
+                    f"Composed tests of size {size}.", [modes.concept_mode(book, c) for c in own]
+                )
+                for size, own in itertools.groupby(sorted(pool.concepts, key=_size), key=_size)
+            ),
+            _section(
+                "Tests that two objects are related to a third.",
+                [modes.meeting_mode(book, meeting) for meeting in pool.meetings],
+            ),
+            _section("Tests on distances.", list(self._distances(pool.distances))),
+            _section("Tests on counts.", [*map(self._count, pool.counts), *self._totals()]),
             _section("Tests on numbers.", list(self._numeric())),
             _section(
                 "Tests that said nothing new of the sampled states, but may of others.",
-                list(map(_marked, features.spare)),
+                [line for line in spare if line not in plain],
             ),
         ]
-        return "\n\n".join(filter(None, parts)) + "\n"
+        return "\n\n".join(filter(None, [_HEADER, self._definitions(), *tests])) + "\n"
 
-    def _sole_goals(self) -> list[Signature]:
+    def _equalities(self) -> Iterator[str]:
+        if self._variables.can_be_equal():
+            yield f"rmode({self._same}(+X, +Y))."
+        constants = self._schema.constants
+        names = [name for k in constants if self._variables.cover([k]) for name in constants[k]]
+        yield from (f"rmode({self._same}(+X, {quote(name)}))." for name in dict.fromkeys(names))
+
+    def _literals(self, literals: list[Literal]) -> list[str]:
         return [
-            signature
-            for signature, extension in self._own.items()
-            if signature.predicate in self._schema.markers and signature.types
-            if all(len(rows) == 1 for rows in extension)
+            modes.literal_mode(self._book, literal)
+            for literal in literals
+            if self._variables.cover(itertools.chain(*literal.sorts))
         ]
 
     def _root(self) -> list[str]:
-        goals = [self._schema.call(goal, "_" * len(goal.types)) for goal in self._sole_goals()]
-        return [f"root({goals[0]})."] if len(goals) == 1 else []
+        goal = self._variables.root
+        return [f"root({self._schema.call(goal, '_' * len(goal.types))})."] if goal else []
 
-    def _binders(self) -> Iterator[str]:
-        roots = self._sole_goals() if self._root() else []
-        for signature, extension in self._own.items():
+    def _binder_modes(self) -> Iterator[str]:
+        for signature, given in self._variables.binders:
             size = len(signature.types)
-            if not size or signature in roots or not any(extension):
-                continue
-            outputs = [f"-Y{place + 1}" if size > 2 else f"-{'XY'[place]}" for place in range(size)]
-            if is_single(extension):
-                yield f"rmode(1: {self._schema.call(signature, outputs)})."
-                continue
-            for place in range(size if size > 1 else 0):
-                if (
-                    is_functional(extension, place)
-                    and signature.types[place] not in self._schema.numeric
-                ):
-                    arguments = [*outputs[:place], f"+{outputs[place][1:]}", *outputs[place + 1 :]]
-                    yield f"rmode(2: {self._schema.call(signature, arguments)})."
+            names = [f"Y{place + 1}" for place in range(size)] if size > 2 else "XY"[:size]
+            marked = [f"{'+' if p == given else '-'}{name}" for p, name in enumerate(names)]
+            yield f"rmode({1 if given is None else 2}: {self._schema.call(signature, marked)})."
 
-    def _distances(self) -> Iterator[str]:
-        maps = set(self._background.maps)
-        wanted = {*self._background.pending}
-        wanted.update(s for s in self._own if s.predicate in self._schema.markers)
-        for along in self._background.maps:
-            targets = [
-                feature
-                for feature in self._features.literals + self._features.conjunctions
-                if len(feature.types) == 1
-                and self._schema.compatible(feature.types[0], along.types[0])
-                if feature.truth and maps.isdisjoint(feature.predicates)
-                if self._background.chains.get(along) not in feature.predicates
-                if "\\+" not in feature.text
-            ]
-            # Places that have to do with what is left of the goal come first.
-            targets.sort(key=lambda feature: wanted.isdisjoint(feature.predicates))
-            for target in targets[:_MOST_DISTANCES]:
-                name = "_".join(predicate.name for predicate in target.predicates)
-                steps = quote(self._background.distance(along, name, target.about("X")).name)
-                yield f"rmode(({steps}(+X, Near), {steps}(+Y, Far), Near < Far))."
-                yield f"rmode({steps}(+X, _))."
+    def _distances(self, distances: list[Distance]) -> Iterator[str]:
+        for distance in distances:
+            if all(map(self._variables.have_two, distance.sort)):
+                yield modes.comparison_mode(self._book, distance)
+            # Where the relation has a closure, a concept says whether there is a way at all.
+            if not (isinstance(link := distance.role.relation, Fact) and link.chains):
+                yield modes.defined_mode(self._book, distance)
+
+    def _count(self, count: Count) -> str:
+        greatest = self._sampled.of(count).max()
+        return modes.threshold_mode(self._book, count, [cut for cut in _CUTS if cut < greatest])
+
+    def _totals(self) -> Iterator[str]:
+        """Counts over the whole state: of unmet goals, or else of each predicate's facts."""
+        book = self._book
+        pending = [r for r in self._relations if isinstance(r, Progress) and not r.met]
+        goals = " ; ".join(call(each.name(book), "_" * len(each.types)) for each in pending)
+        totals = [("goals_left", "How many goals are not met.", f"( {goals} )")] if pending else []
+        totals = totals or [
+            (
+                f"{signature.name}_count",
+                f"How many facts {quote(signature.name)}/{len(signature.types)} has.",
+                self._schema.call(signature, "_" * len(signature.types)),
+            )
+            for signature, extension in self._own.items()
+            if signature.predicate in self._survey.changing and len(set(map(len, extension))) > 2
+        ]
+        for wanted, comment, goal in totals:
+            clause = f"{OWN}(N) :- aggregate_all(count, {goal}, N)."
+            name = book.define(wanted, (COUNT,), comment, clause)
+            yield modes.mode(call(name, ["N"]), f"N > #{_CUTS}")
 
     def _rivals(self, signature: Signature, place: int) -> Iterator[str]:
         """A number about several objects, such as a road's length, against those of its like."""
         size = len(signature.types)
         owners = [p for p in range(size) if not self._schema.holds_numbers("state", signature, p)]
-        if place in owners or len(owners) < 2:
+        kinds = [signature.types[owner] for owner in owners]
+        if place in owners or len(owners) < 2 or not self._variables.cover(kinds):
             return
         names = variable_names(size)
         mine = ["N" if p == place else f"+{names[p]}" if p in owners else "_" for p in range(size)]
@@ -180,15 +182,15 @@ class _Writer:
                 yield f"rmode(({own}, {self._schema.call(signature, theirs)}, M {order} N))."
 
     def _numeric(self) -> Iterator[str]:
-        for signature in [*self._own, *self._background.measures]:
-            counted = signature in self._background.measures
+        for signature in self._own:
             for place in range(len(signature.types)):
-                last = place == len(signature.types) - 1
-                if not (
-                    self._schema.holds_numbers("state", signature, place) or (counted and last)
-                ):
+                if not self._schema.holds_numbers("state", signature, place):
                     continue
-                owned = place > 0 and not self._schema.holds_numbers("state", signature, 0)
+                owned = (
+                    place > 0
+                    and not self._schema.holds_numbers("state", signature, 0)
+                    and self._variables.cover(signature.types[:1])
+                )
                 blanks = ["_"] * len(signature.types)
                 mine, theirs = list(blanks), list(blanks)
                 mine[0] = "+X" if owned else "_"
@@ -197,13 +199,12 @@ class _Writer:
                     self._schema.call(signature, mine),
                     self._schema.call(signature, theirs),
                 )
-                yield f"rmode(({own}, N > {'#[1, 2, 3, 4, 6, 9]' if counted else '#'}))."
+                yield f"rmode(({own}, N > #))."
                 if owned:
                     yield f"rmode(({own}, {other}, M > N))."
-                    if not counted:
-                        yield f"rmode(({own}, {other}, M < N))."
+                    yield f"rmode(({own}, {other}, M < N))."
                 yield from self._rivals(signature, place)
-        if any(isinstance(value, Real) for own in self._schema.values.values() for value in own):
+        if any(map(self._variables.have_two, self._types_with_numbers())):
             yield "rmode(+N < +M)."
         if any(
             self._schema.holds_numbers("action", action, place)
@@ -211,3 +212,12 @@ class _Writer:
             for place in range(len(action.types))
         ):
             yield "rmode(+N > #)."
+
+    def _types_with_numbers(self) -> Iterator[str]:
+        schema = self._schema
+        for role, signatures in (("state", schema.states), ("action", schema.actions)):
+            for signature in signatures:
+                for place, kind in enumerate(signature.types):
+                    seen = schema.values.get((role, signature.predicate, place), ())
+                    if any(isinstance(value, Real) for value in seen):
+                        yield kind

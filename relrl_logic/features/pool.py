@@ -1,0 +1,63 @@
+"""The composed tests that an inferred bias starts with: the smallest, and then the worthiest.
+
+Learning takes time in proportion to the number of tests, and with more of them, more fit by chance.
+"""
+
+from collections.abc import Iterable
+from typing import Generic, NamedTuple, TypeVar
+
+from relrl_logic.features.expressions import Concept, Count, Distance, Meeting, Primitive
+from relrl_logic.features.grammar import Grammar, worthiest
+from relrl_logic.features.literals import Literals
+from relrl_logic.features.sampled import Sampled
+from relrl_logic.features.variables import Variables
+
+MOST_CONCEPTS = [200, 200, 200, 64, 0]
+"""Concepts of each size from 1 on are added until the pool has this many."""
+
+MOST_DEEP_CONCEPTS = [200, 200, 200, 64, 64, 64]
+
+MOST_COUNTS = 6
+MOST_DISTANCES = 10
+MOST_MEETINGS = 24
+
+_Kind = TypeVar("_Kind", Concept, Count, Distance)
+
+
+class Pool(NamedTuple):
+    concepts: list[Concept]
+    counts: list[Count]
+    distances: list[Distance]
+    meetings: list[Meeting]
+
+
+class _Shelf(Generic[_Kind]):
+    """Takes one size after another. Once one does not fit whole, no larger one comes in."""
+
+    def __init__(self, grammar: Grammar, variables: Variables) -> None:
+        self._grammar, self._variables = grammar, variables
+        self.kept: list[_Kind] = []
+        self.offered = 0
+
+    def add(self, layer: Iterable[_Kind], most: int) -> None:
+        if self.offered < most:
+            usable = [each for each in layer if self._variables.cover(each.sort)]
+            self.kept += worthiest(usable, self._grammar.worth, most - self.offered)
+            self.offered += len(usable)
+
+
+def pool_of(sampled: Sampled, literals: Literals, variables: Variables, *, deep: bool) -> Pool:
+    grammar = Grammar(sampled, literals, counting=deep)
+    concepts = _Shelf[Concept](grammar, variables)
+    counts, distances = _Shelf[Count](grammar, variables), _Shelf[Distance](grammar, variables)
+    for most in MOST_DEEP_CONCEPTS if deep else MOST_CONCEPTS:
+        has_room_for_distances = grammar.has_maps and distances.offered < MOST_DISTANCES
+        if concepts.offered >= most and not has_room_for_distances:
+            break
+        layer, numbers = grammar.grow()
+        concepts.add((each for each in layer if not isinstance(each, Primitive)), most)
+        counts.add((each for each in numbers if isinstance(each, Count)), MOST_COUNTS)
+        distances.add((each for each in numbers if isinstance(each, Distance)), MOST_DISTANCES)
+    meetings = grammar.meetings()
+    worthy = worthiest(list(meetings), meetings.get, MOST_MEETINGS)
+    return Pool(concepts.kept, counts.kept, distances.kept, worthy)
