@@ -63,7 +63,7 @@ class Settings:
     nats_per_test: float = 1.5
     """The description length of a test in the rules that describe the teacher."""
     repeat_discount: float = 0.3
-    """The share of that which is saved on a test of a kind that is already in use."""
+    """The share of that which is saved on a test of a kind already in use, in the policy too."""
     order_evidence: float = 8
     """The nats that must be saved to believe that a teacher takes the first action it accepts."""
     teacher_error_weights: tuple[float, ...] = (0.7, 2, 4, 12, 40)

@@ -58,6 +58,13 @@ def test_demonstrations_give_an_optimal_policy_that_learning_keeps(teacher, bloc
     assert agent.learn(BlocksWorld((3, 4, 5)), episodes=3).rule_texts() == taught
 
 
+@pytest.mark.parametrize("seed", [109, 111])
+def test_a_teacher_with_many_good_actions_gives_rules_that_carry_over(seed, blocks_bias):
+    """In 109, `on` fits as well as `above`. In 111, only wide rules describe the teacher."""
+    agent = FittedAgent(blocks_bias).imitate(steps_of("any optimal", 20, seed))
+    assert evaluate(agent, BlocksWorld(12), 20, seed, max_steps=14).optimal_rate == 1
+
+
 def test_rewards_overrule_a_bad_teacher():
     world = zoo.Lights()
     bad = [

@@ -1,6 +1,6 @@
 """Beam search for one rule: a conjunction that picks actions of low regret in many states."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -41,6 +41,12 @@ class Found(NamedTuple):
 
 def cost_of(path: Path) -> float:
     return RULE_COST + sum(test.cost for test in path.tests)
+
+
+def repeats_in(rules: Sequence[Path]) -> int:
+    """How many tests are of a kind that another test has already used."""
+    modes = [test.modes for rule in rules for test in rule.tests if test.modes]
+    return len(modes) - len(set(modes))
 
 
 class _Partial(NamedTuple):

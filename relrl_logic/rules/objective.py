@@ -15,7 +15,7 @@ import numpy as np
 
 from relrl_logic.arrays import Bools, Floats
 from relrl_logic.logic.query import Path
-from relrl_logic.rules.beam import cost_of
+from relrl_logic.rules.beam import cost_of, repeats_in
 from relrl_logic.rules.examples import Examples
 from relrl_logic.settings import Settings
 
@@ -47,7 +47,13 @@ class Objective:
 
     def cost(self, rules: Sequence[Path]) -> float:
         weight = self._settings.risk_cost
-        return round(sum(cost_of(rule) + weight * self.risk(rule) for rule in rules), 6)
+        cost = sum(cost_of(rule) + weight * self.risk(rule) for rule in rules)
+        return round(cost - self.discount(rules), 6)
+
+    def discount(self, rules: Sequence[Path]) -> float:
+        """A teacher shows so few states that rules often tie. Then those most alike win."""
+        settings = self._settings
+        return settings.repeat_discount * repeats_in(rules) if settings.safe_rules else 0
 
     def risk(self, rule: Path) -> float:
         """Its regret wherever it applies, over that of the random policy.

@@ -62,7 +62,13 @@ class _Search:
         current, without = objective.regret([*before, *incumbent, *after]), [*before, *after]
         # The loss is logarithmic, so near the current list a test costs this much regret.
         penalty = (length_penalty or settings.length_penalty) * current
+
+        def discount(rules: Sequence[Path]) -> float:
+            """What they save by their likeness to the rest of the list."""
+            return penalty * (objective.discount([*without, *rules]) - objective.discount(without))
+
         merit = objective.regret(without) - current - penalty * objective.cost(incumbent)
+        merit += discount(incumbent) - penalty * objective.discount(incumbent)
         decided = objective.outcome(before).applies
         baseline = np.where(
             decided, 0 if settings.safe_rules else np.nan, objective.outcome(after).regret
@@ -74,8 +80,10 @@ class _Search:
         ]
         searches.sort(key=lambda search: -round(search.bound / penalty, 3))
         best, to_beat = None, max(merit, 0)
+        slack = discount(incumbent)  # so that rivals as alike are proposed too
         for search in searches:
-            for score, path in search.run(to_beat, penalty):
+            for score, path in search.run(to_beat - slack, penalty):
+                score += discount([path])
                 if score > to_beat:
                     score -= penalty * settings.risk_cost * objective.risk(path)
                     if score > to_beat + 1e-3 * penalty:

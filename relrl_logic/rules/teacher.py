@@ -7,18 +7,21 @@ set is the one of least description length. It covers the choices, and little el
 
 import logging
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
-from relrl_logic.arrays import Bools, Floats
+from relrl_logic.arrays import Bools, Floats, Ints
 from relrl_logic.data.experience import Experience
 from relrl_logic.logic.query import Path
-from relrl_logic.rules.beam import BeamSearch, Budget, Target, cost_of
+from relrl_logic.rules.beam import BeamSearch, Budget, Target, cost_of, repeats_in
 from relrl_logic.rules.examples import Actions
 from relrl_logic.settings import Settings
 
 _log = logging.getLogger(__name__)
+
+_Searcher = Callable[[Actions, Target, Settings, Budget], BeamSearch]
 
 
 def describe_teacher(experience: Experience, settings: Settings) -> tuple[list[Path], Bools]:
@@ -60,16 +63,16 @@ class _Teacher:
     def _surprise(self, weights: Floats) -> float:
         return float(-self.chosen @ np.log(weights / self._per_state(weights)))
 
-    def _dilution(self, weights: Floats) -> Floats:
-        """What covering each pair would cost, if it were the only new one in its state."""
-        return self._shown * np.log1p((1 - weights) / self._per_state(weights))
+    def _additions(self, weights: Floats) -> list[Path]:
+        """The rules that would make the choices likeliest, given the weights that others give."""
+        shares = (1 - weights) / self._per_state(weights)
+        search = partial(_LikelihoodSearch, states=self._state_of, shown=self._shown, shares=shares)
+        return self._proposed(-self.chosen * np.log(weights), -2, search)
 
     def description_length(self, rules: Sequence[Path]) -> float:
         """In nats: of the rules, and of the choices given the rules."""
         surprise = self._surprise(self._weights(rules))
-        modes = [test.modes for rule in rules for test in rule.tests if test.modes]
-        repeats = len(modes) - len(set(modes))
-        length = sum(map(cost_of, rules)) - self._settings.repeat_discount * repeats
+        length = sum(map(cost_of, rules)) - self._settings.repeat_discount * repeats_in(rules)
         return round(surprise + self._settings.nats_per_test * length, 6)
 
     def covered(self, rules: Sequence[Path]) -> Bools:
@@ -99,15 +102,15 @@ class _Teacher:
             start = rules
             for old in [*start, None]:
                 rest = [rule for rule in rules if rule != old]
-                weights = self._weights(rest)
-                gains = -self.chosen * np.log(weights) - self._dilution(weights)
-                options = [[*rest, new] for new in self._proposed(gains, -2)]
+                options = [[*rest, new] for new in self._additions(self._weights(rest))]
                 rules = min(rules, rest, *options, key=self.description_length)
             if rules is start:
                 break
         return rules
 
-    def _proposed(self, gains: Floats, least: float) -> list[Path]:
+    def _proposed(
+        self, gains: Floats, least: float, searcher: _Searcher = BeamSearch
+    ) -> list[Path]:
         """The rules that cover most gain for their length, if that is over `least` tests' worth."""
         price, found = self._settings.nats_per_test, []
         target = Target(np.maximum(gains, 0), 1, price)
@@ -116,7 +119,7 @@ class _Teacher:
             own = pairs[rows]
             # Each pair counts on its own, as if it were a state.
             actions = Actions(table, rows, own, np.maximum(-gains[own], 0), np.zeros(len(own)))
-            search = BeamSearch(actions, target, self._settings, self._budget)
+            search = searcher(actions, target, self._settings, self._budget)
             found += search.run(least * price, 3 * price)
         found.sort(key=lambda each: -each.score)
         return [path for score, path in found if score > least * price]
@@ -142,5 +145,46 @@ class _OrderlyTeacher(_Teacher):
     def _surprise(self, weights: Floats) -> float:
         return float(self._lapses @ (weights == 1) - self.chosen @ np.log(weights))
 
-    def _dilution(self, weights: Floats) -> Floats:
-        return np.where(weights < 1, self._lapses, 0)
+    def _additions(self, weights: Floats) -> list[Path]:
+        return self._proposed(-self.chosen * np.log(weights) - self._lapses * (weights < 1), -2)
+
+
+class _LikelihoodSearch(BeamSearch):
+    """Scores a rule by the log likelihood that it adds, which is not a sum over its pairs.
+
+    A rule that allows k actions gives the chosen one 1/k, so each further one costs less. Charging
+    each as if it were the first would hide the wide rules of a teacher who has many good actions.
+    """
+
+    def __init__(
+        self,
+        actions: Actions,
+        target: Target,
+        settings: Settings,
+        budget: Budget,
+        *,
+        states: Ints,
+        shown: Floats,
+        shares: Floats,
+    ) -> None:
+        """For each pair: its state, the choices there, and the share it would add to the weight."""
+        super().__init__(actions, target, settings, budget)
+        self._states, self._shown, self._shares = states, shown, shares
+
+    def _scores(self, members: Ints, covers: Bools) -> tuple[Floats, Floats, Floats]:
+        from scipy import sparse
+
+        pairs = self._actions.state[members]
+        _, firsts, state = np.unique(self._states[pairs], return_index=True, return_inverse=True)
+        shown, explained = self._shown[pairs[firsts]], self._target.baseline[pairs]
+        covered = covers.astype(np.float64, order="C")
+
+        def gain(shares: Floats) -> Floats:
+            summing = sparse.csr_array((shares, (state, np.arange(len(pairs)))))
+            widened: Floats = np.asarray(summing @ covered)
+            gains: Floats = explained @ covered - shown @ np.log1p(widened)
+            return gains
+
+        shares = self._shares[pairs]
+        now, narrowed = gain(shares), gain(shares * (explained > 0))
+        return now, narrowed, narrowed - now
