@@ -5,7 +5,7 @@ import json
 import pickle
 
 import pytest
-from saved.write import CASES, HERE, choices
+from saved.write import CASES, COURIER, HERE, choices, couriers
 
 import relrl_logic
 from relrl_logic import RelRLError
@@ -34,6 +34,15 @@ def test_an_agent_chooses_as_it_did_and_learns_on(name, tmp_path):
     again = relrl_logic.load(tmp_path / "again")
     assert again.to_json() == agent.to_json()
     assert agent.learn(world(), steps=10).progress.steps == steps + 10
+
+
+def test_goal_rules_still_solve_and_learn_on(tmp_path):
+    agent = relrl_logic.load(unpacked("v2-goal-rules", tmp_path))
+    assert "goal_action(" in agent.to_planner()
+    town = COURIER / "domain.pddl", COURIER / "test" / "town.pddl"
+    assert relrl_logic.solve(agent, *town, skip_visited=False).solved
+    agent.learn(couriers(), episodes=5)
+    assert relrl_logic.solve(agent, *town, skip_visited=False).solved
 
 
 ODD = json.loads(gzip.decompress((HERE / "v1-odd-biases.json.gz").read_bytes()))

@@ -13,9 +13,10 @@ import numpy as np
 
 from relrl_logic import Bias, FittedAgent, LookaheadAgent, TGAgent, UTreeAgent
 from relrl_logic.agents.saving import VERSION
-from relrl_logic.worlds import BlocksWorld, TMaze
+from relrl_logic.worlds import BlocksWorld, PDDLWorld, TMaze
 
 HERE = Path(__file__).parent
+COURIER = HERE.parent.parent / "examples" / "courier"
 
 
 def slipping():
@@ -55,13 +56,23 @@ def including(name, folder):
     return Bias.from_file(folder / "bias.pl")
 
 
+def couriers():
+    return PDDLWorld(COURIER / "domain.pddl", COURIER / "train")
+
+
+def write(name, agent):
+    with tempfile.TemporaryDirectory() as folder:
+        agent.save(path := Path(folder, "agent"))
+        packed = gzip.compress(path.read_bytes(), mtime=0)
+    (HERE / f"v{VERSION}-{name}.json.gz").write_bytes(packed)
+
+
 if __name__ == "__main__":
+    write("goal-rules", FittedAgent(Bias.infer(couriers())).learn(couriers(), episodes=1000))
     made = {}
     for name, (cls, bias, world, steps, options) in CASES.items():
         with tempfile.TemporaryDirectory() as folder:
             agent = cls(including(bias, Path(folder)), **options).learn(world(), steps=steps)
-            agent.save(path := Path(folder, "agent"))
-            packed = gzip.compress(path.read_bytes(), mtime=0)
-        (HERE / f"v{VERSION}-{name}.json.gz").write_bytes(packed)
+            write(name, agent)
         made[name] = choices(agent, world())
     (HERE / f"choices-v{VERSION}.json").write_text(json.dumps(made) + "\n")
