@@ -10,8 +10,8 @@ import json
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
-from relrl_logic.data.records import Choice, Record, checked_choice, checked_record, located
-from relrl_logic.errors import RelRLError
+from relrl_logic.data.records import Choice, Record, checked_choice, checked_record
+from relrl_logic.errors import RelRLError, located
 from relrl_logic.files import StrPath, read_text, write_atomically
 from relrl_logic.logic.bias import Bias
 from relrl_logic.logic.terms import atom_from_json, atom_text, plain

@@ -1,14 +1,13 @@
 """Logged transitions and demonstrations as users give them, and the checks on them."""
 
 import reprlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from relrl_logic import checks
-from relrl_logic.errors import RelRLError
+from relrl_logic.errors import RelRLError, located
 from relrl_logic.logic.bias import Bias
 from relrl_logic.logic.terms import Atom, State, as_state, atom_text, indicator, predicate_of, show
 
@@ -33,14 +32,6 @@ class Choice(NamedTuple):
     state: State
     actions: Sequence[Atom]
     action: Atom
-
-
-@contextmanager
-def located(place: str) -> Iterator[None]:
-    try:
-        yield
-    except RelRLError as error:
-        raise RelRLError(f"{place}: {error}") from None
 
 
 def all_checked(

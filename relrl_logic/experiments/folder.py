@@ -9,11 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from relrl_logic.agents.saving import write_agent
-from relrl_logic.errors import RelRLError
+from relrl_logic.errors import RelRLError, located
 from relrl_logic.experiments.design import Job, Spec
 from relrl_logic.experiments.places import Places
 from relrl_logic.experiments.records import Record
-from relrl_logic.experiments.sections import located
 from relrl_logic.experiments.versions import versions
 from relrl_logic.files import read_bytes, read_text, write_atomically
 

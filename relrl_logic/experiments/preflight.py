@@ -4,12 +4,11 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from relrl_logic import checks
-from relrl_logic.errors import RelRLError
+from relrl_logic.errors import RelRLError, located
 from relrl_logic.experiments.building import build_agent, build_bias, build_world, check_call
 from relrl_logic.experiments.design import Job, Measure, Part, Spec, Target, Training
 from relrl_logic.experiments.metrics import TEST_METRICS, built_in_metrics
 from relrl_logic.experiments.places import Places
-from relrl_logic.experiments.sections import located
 
 
 def check_jobs(spec: Spec, jobs: Iterable[Job], places: Places) -> None:

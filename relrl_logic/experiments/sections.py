@@ -1,27 +1,18 @@
 """The tables of a spec, read with checks that say where a mistake is."""
 
 import itertools
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, Field
 
 from relrl_logic.checks import LARGEST_WHOLE
-from relrl_logic.errors import RelRLError
+from relrl_logic.errors import RelRLError, located
 from relrl_logic.options import Options, number, whole
 
 _Child = TypeVar("_Child", bound="Section")
 
 _MERGED = ("parameters", "settings", "vary")
-
-
-@contextmanager
-def located(place: str) -> Iterator[None]:
-    try:
-        yield
-    except RelRLError as error:
-        raise type(error)(f"{place}: {error}") from None
 
 
 class Section(Options):

@@ -9,7 +9,7 @@ from pathlib import PurePath
 from typing import Any
 
 from relrl_logic import checks
-from relrl_logic.errors import RelRLError
+from relrl_logic.errors import RelRLError, located
 from relrl_logic.experiments import sections
 from relrl_logic.experiments.design import (
     Bounds,
@@ -22,7 +22,7 @@ from relrl_logic.experiments.design import (
     Test,
     Training,
 )
-from relrl_logic.experiments.sections import Section, innermost, located
+from relrl_logic.experiments.sections import Section, innermost
 from relrl_logic.files import StrPath, as_path, read_text
 
 _UNITS = ("episodes", "steps")

@@ -8,10 +8,11 @@ import itertools
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from relrl_logic.logic.query import LOCAL, VARIABLE, Path, joined, variable
+from relrl_logic.logic.query import Path, joined, variable
 from relrl_logic.logic.terms import Atom, Predicate, Term, predicate_of
 from relrl_logic.logic.theory import StoredState
 from relrl_logic.model.objects import Domain
+from relrl_logic.queries.literals import is_variable
 
 
 class Scene:
@@ -31,10 +32,6 @@ class Scene:
                 if fact[0] == name and len(fact) == arity + 1:
                     index.setdefault(fact[place], []).append(fact)
         return index.get(value if place else predicate[0], [])
-
-
-def _is_variable(term: Term) -> bool:
-    return isinstance(term, tuple) and term[0] in (VARIABLE, LOCAL)
 
 
 class _Step(NamedTuple):
@@ -89,10 +86,10 @@ def pattern_of(path: Path, width: int, facts: Mapping[Predicate, Predicate]) -> 
         for literal in joined(path.tests).literals
         if isinstance(literal, tuple)
         and (literal[0] == "=" or predicate_of(literal) in facts)
-        and all(_is_variable(part) or not isinstance(part, tuple) for part in literal[1:])
+        and all(is_variable(part) or not isinstance(part, tuple) for part in literal[1:])
     ]
     sought = [variable(number) for number in range(width)]
-    constants = list(dict.fromkeys(p for x in waiting for p in x[1:] if not _is_variable(p)))
+    constants = list(dict.fromkeys(p for x in waiting for p in x[1:] if not is_variable(p)))
     given = [variable(number) for number in range(width, len(path.head.types))]
     slots = {term: slot for slot, term in enumerate(given + constants)}
     size, steps = len(slots), []
