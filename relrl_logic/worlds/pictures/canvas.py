@@ -83,7 +83,7 @@ class Canvas:
         self._keys: dict[str, Icon | None] = {}
 
     def _add(
-        self, name: str, corners: Sequence[float], fill: str, stroke: str, **values: object
+        self, name: str, corners: Sequence[float], fill: str, stroke: str, /, **values: object
     ) -> Element:
         xs, ys, (left, top, right, bottom) = corners[::2], corners[1::2], self._box
         self._box = [min(left, *xs), min(top, *ys), max(right, *xs), max(bottom, *ys)]
@@ -114,11 +114,9 @@ class Canvas:
         dashed: bool = False,
     ) -> None:
         """A rectangle, from its top left corner."""
-        self._add(
-            *("rect", (x, y, x + width, y + height), fill, stroke),
-            **{"x": x, "y": y, "width": width, "height": height, "rx": radius or None},
-            **_pen(thickness, dashed),
-        )
+        corners = (x, y, x + width, y + height)
+        size = {"x": x, "y": y, "width": width, "height": height, "rx": radius or None}
+        self._add("rect", corners, fill, stroke, **size, **_pen(thickness, dashed))
 
     def circle(
         self,
@@ -159,11 +157,9 @@ class Canvas:
         """One line, centred on y. Its "start", "middle" or "end" is at x."""
         width = text_width(text, size)
         left = x - width * {"start": 0, "middle": 0.5, "end": 1}[anchor]
-        shape = self._add(
-            *("text", (left, y - size * 0.6, left + width, y + size * 0.6), fill, "none"),
-            **{"x": x, "y": y + size * 0.35, "font_size": size, "text_anchor": anchor},
-            font_weight="bold" if bold else None,
-        )
+        corners = (left, y - size * 0.6, left + width, y + size * 0.6)
+        font = {"font_size": size, "text_anchor": anchor, "font_weight": "bold" if bold else None}
+        shape = self._add("text", corners, fill, "none", x=x, y=y + size * 0.35, **font)
         shape.text = _NOT_XML.sub("\ufffd", text)
 
     def key(self, meaning: str, icon: Icon | None = None) -> None:
