@@ -40,6 +40,10 @@ Kept = Annotated[_T, "kept"]
 """Marks what is saved: an attribute in a class's body, or what a settable property returns."""
 
 
+Added = Annotated[_T, "kept", "added"]
+"""The same for an attribute that older files lack. There it stays as the constructor made it."""
+
+
 class Stateful:
     """Attributes are restored in the order of their declaration, and then properties.
 
@@ -281,9 +285,12 @@ def _fill(target: Any, data: Any, place: str) -> None:
             _fill(part, data[number], f"{place}.{number}")
         return
     kept = _kept(cast(Any, type(target)))
-    if not isinstance(data, dict) or data.keys() != kept.keys():
+    needed = {name for name, form in kept.items() if "added" not in form.__metadata__}
+    if not isinstance(data, dict) or not needed <= data.keys() <= kept.keys():
         raise DamagedError(f"{place}: it should have just {', '.join(kept)}")
     for name, form in kept.items():
+        if name not in data:
+            continue
         if _is_stateful(form):
             _fill(getattr(target, name), data[name], f"{place}.{name}")
             continue
