@@ -120,8 +120,8 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Target:
-    """A published figure or an aim, for the results that match every label given."""
+class Selection:
+    """The results that match every label given."""
 
     grid: str
     metric: str
@@ -129,10 +129,27 @@ class Target:
     agent: str | None
     test: str | None
     point: int | None
+    note: str
+
+
+@dataclass(frozen=True)
+class Published(Selection):
+    value: float | str
+    """Text is shown, but not compared."""
+    by: str
+    tolerance: float
+
+    @property
+    def number(self) -> float | None:
+        return None if isinstance(self.value, str) else self.value
+
+
+@dataclass(frozen=True)
+class Target(Selection):
+    """What the author of a spec hopes for."""
+
     bounds: Bounds
     every_seed: bool
-    published: float | str | None
-    note: str
 
 
 @dataclass(frozen=True)
@@ -145,5 +162,12 @@ class Spec:
     grids: dict[str, str]
     """The description of each."""
     jobs: tuple[Job, ...]
+    published: tuple[Published, ...]
     targets: tuple[Target, ...]
     lower_is_better: tuple[str, ...]
+    higher_is_better: tuple[str, ...]
+
+    def trainings(self, grid: str) -> list[Training]:
+        """One for each world and agent."""
+        works = {job.labels: job.work for job in self.jobs if job.grid == grid}
+        return [work for work in works.values() if isinstance(work, Training)]

@@ -4,7 +4,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from relrl_logic.experiments.design import Training
+from relrl_logic.experiments.design import Spec, Training
 
 TEST_METRICS = (
     "success_rate",
@@ -16,18 +16,34 @@ TEST_METRICS = (
 )
 _TRAINING_METRICS = ("online_return", "leaves", "train_episodes", "train_steps")
 _TIMINGS = ("train_seconds", "test_seconds", "peak_memory_mb")
-_COSTS = (
-    "leaves",
-    "seconds",
-    "_ms",
-    "_mb",
-    "steps",
-    "episodes",
-    "error",
-    "errors",
-    "loss",
+_COST_ENDINGS = (
+    *("leaves", "seconds", "_ms", "_mb", "steps", "episodes", "error", "errors", "loss"),
     "cut_off_rate",
 )
+_GAINS = (
+    *("success_rate", "optimal_rate", "mean_return", "reward_per_step", "online_return"),
+    *("_reached", "accuracy"),
+)
+_COST_WORDS = {"error", "errors", "loss", "failure", "failures", "regret", "lines", "rules"}
+_RATES = ("optimal_rate", "success_rate", "cut_off_rate")
+_GLOSSARY = {
+    "optimal_rate": ("optimal episodes", "The share of test episodes solved in the fewest steps."),
+    "success_rate": ("successful episodes", "The share of test episodes that met the goal."),
+    "cut_off_rate": ("episodes cut off", "The share of test episodes that hit the step limit."),
+    "mean_return": ("mean return", "The sum of a test episode's rewards, not discounted."),
+    "mean_steps": ("steps per episode", "The mean length of a test episode."),
+    "reward_per_step": ("reward per step", "All of a test's reward, over all its steps."),
+    "online_return": (
+        "return in training",
+        "The mean return of the training episodes since the last measurement, exploration and all.",
+    ),
+    "leaves": ("size of the policy", "The rules of a decision list, or the leaves of the trees."),
+    "train_episodes": ("training episodes", "An agent may stop before those asked for."),
+    "train_steps": ("training steps", "The actions taken in the world while learning."),
+    "train_seconds": ("training CPU seconds", "With inferring the bias, and every refit."),
+    "test_seconds": ("test CPU seconds", "For all the episodes of the test."),
+    "peak_memory_mb": ("peak memory in MB", "The most resident memory that the process held."),
+}
 
 
 def built_in_metrics(training: Training) -> list[str]:
@@ -39,9 +55,34 @@ def built_in_metrics(training: Training) -> list[str]:
     return [*TEST_METRICS, *_TRAINING_METRICS, *_TIMINGS, *milestones]
 
 
-def is_cost(metric: str) -> bool:
-    """Whether the name says that less is better."""
-    return metric.endswith(_COSTS)
+def direction(spec: Spec, metric: str) -> int:
+    """1 if more is better, -1 if less is, and 0 if neither the spec nor the name says."""
+    if metric in spec.lower_is_better or metric in spec.higher_is_better:
+        return -1 if metric in spec.lower_is_better else 1
+    for target in spec.targets:
+        least, most = target.bounds.at_least, target.bounds.at_most
+        if (
+            target.metric == metric
+            and metric not in _GLOSSARY
+            and (least is None) != (most is None)
+        ):
+            return -1 if least is None else 1
+    if metric.endswith(_COST_ENDINGS) or _COST_WORDS.intersection(metric.split("_")):
+        return -1
+    return int(metric.endswith(_GAINS))
+
+
+def is_rate(metric: str) -> bool:
+    return metric in _RATES
+
+
+def words(metric: str) -> str:
+    return _GLOSSARY[metric][0] if metric in _GLOSSARY else metric.replace("_", " ")
+
+
+def meaning(metric: str) -> str:
+    """Of a metric that every run records, and otherwise nothing."""
+    return _GLOSSARY[metric][1] if metric in _GLOSSARY else ""
 
 
 def reset_peak_memory() -> None:

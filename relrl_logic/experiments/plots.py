@@ -49,7 +49,11 @@ def pictures(results: Results) -> Iterator[Picture]:
             if job.grid == grid and isinstance(job.work, Training)
         ]
         painter = _Painter(list(dict.fromkeys(training.agent.label for training in trainings)))
-        aimed = {target.metric for target in results.spec.targets if target.grid == grid}
+        aimed = {
+            each.metric
+            for each in (*results.spec.targets, *results.spec.published)
+            if each.grid == grid
+        }
         worlds = {}
         for label in dict.fromkeys(training.world.label for training in trainings):
             own = [training for training in trainings if training.world.label == label]

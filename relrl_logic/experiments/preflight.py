@@ -6,7 +6,7 @@ from typing import Any
 from relrl_logic import checks
 from relrl_logic.errors import RelRLError, located
 from relrl_logic.experiments.building import build_agent, build_bias, build_world, check_call
-from relrl_logic.experiments.design import Job, Measure, Part, Spec, Target, Training
+from relrl_logic.experiments.design import Job, Measure, Part, Selection, Spec, Training
 from relrl_logic.experiments.metrics import TEST_METRICS, built_in_metrics
 from relrl_logic.experiments.places import Places
 
@@ -43,9 +43,10 @@ def check_jobs(spec: Spec, jobs: Iterable[Job], places: Places) -> None:
             else:
                 _check_function(job.work, places, "seed")
     if not spec.quick:
-        for target in spec.targets:
-            with located(f"{spec.path}, the target for {target.metric!r}"):
-                _check_target(target, [job for job in spec.jobs if job.grid == target.grid])
+        for kind, selections in (("target", spec.targets), ("published figure", spec.published)):
+            for each in selections:
+                with located(f"{spec.path}, the {kind} for {each.metric!r}"):
+                    _check_selection(each, [job for job in spec.jobs if job.grid == each.grid])
 
 
 def _check_methods(training: Training, agent: object) -> None:
@@ -70,17 +71,17 @@ def _check_milestones(training: Training) -> None:
                 checks.one_of("test", milestone.test, labels)
 
 
-def _check_target(target: Target, jobs: list[Job]) -> None:
+def _check_selection(wanted: Selection, jobs: list[Job]) -> None:
     """What a user's function will name is not known yet, so that is checked in the summary."""
     trainings = [job.work for job in jobs if isinstance(job.work, Training)]
-    if target.point is not None:
+    if wanted.point is not None:
         points = sorted({point for training in trainings for point in training.points})
-        checks.one_of("point", str(target.point), map(str, points))
+        checks.one_of("point", str(wanted.point), map(str, points))
     if len(trainings) < len(jobs):
         return
     if not any(training.measures for training in trainings):
         names = [name for training in trainings for name in built_in_metrics(training)]
-        checks.one_of("metric", target.metric, dict.fromkeys(names))
-    if target.test is not None and target.metric in TEST_METRICS:
+        checks.one_of("metric", wanted.metric, dict.fromkeys(names))
+    if wanted.test is not None and wanted.metric in TEST_METRICS:
         labels = [test.world.label for training in trainings for test in training.tests]
-        checks.one_of("test", target.test, dict.fromkeys(labels))
+        checks.one_of("test", wanted.test, dict.fromkeys(labels))

@@ -9,20 +9,28 @@ from typing import Any
 from relrl_logic import checks
 from relrl_logic.errors import RelRLError
 from relrl_logic.experiments.design import Spec, Training
+from relrl_logic.experiments.findings import Finding, findings
 from relrl_logic.experiments.folder import Task
 from relrl_logic.experiments.local import Failure
 from relrl_logic.experiments.records import Record
-from relrl_logic.experiments.summary import Line, Row, cells, matches, summarise
+from relrl_logic.experiments.summary import Line, Row, Summary, cells, matches, side_by_side
 from relrl_logic.files import write_atomically
 
 _MINOR = ("test_seconds", "train_episodes", "online_return", "peak_memory_mb", "mean_steps")
-_NEVER_SAID = (
-    'A target or milestone is for {}, which no test has: its world must give info["is_success"]'
-)
+_NEVER_SAID = 'The spec names {}, which no test has: its world must give info["is_success"]'
 
 
 class Results:
-    """`rows` are the same on any machine, and `timings` are not. Printing gives the summary."""
+    """What `run_experiment` returns. Printing it gives the findings and the summary.
+
+    Attributes:
+        rows: A named tuple for each number of each run. They are the same on any machine.
+        timings: The same, for the numbers that depend on the machine.
+        summary: A named tuple for each metric over the seeds, as in summary.csv.
+        comparisons: Each published figure, with its line of the summary and whether it was matched.
+        findings: Who did best in each world, and by how much.
+        failures: Why each run that failed did.
+    """
 
     def __init__(
         self, spec: Spec, out: Path, tasks: Sequence[Task], failures: dict[str, Failure]
@@ -42,11 +50,10 @@ class Results:
         self.unfinished = len(tasks) - len(self.finished)
         done = {task.name for task, _ in self.finished}
         partial = {task.job.labels for task in tasks if task.name not in done}
-        # Some of the seeds cannot meet a target for all of them.
-        self.summary: list[Line] = [
-            line._replace(met=None) if line.met and line[:3] in partial else line
-            for line in summarise(spec, everything)
-        ]
+        summary = Summary(spec, everything, partial)
+        self.summary: list[Line] = summary.lines
+        self.comparisons = summary.comparisons
+        self.findings: list[Finding] = findings(spec, summary)
         self._unmatched = list(_unmatched(spec, everything))
 
     def write_tables(self) -> None:
@@ -60,8 +67,8 @@ class Results:
         else:
             errors.unlink(missing_ok=True)
 
-    def table(self, grid: str, everything: bool = False) -> list[list[str]]:
-        """By default: whatever has a target, a score for each test, and the main costs."""
+    def lines(self, grid: str, everything: bool = False) -> list[Line]:
+        """By default: a score for each test, the main costs, and whatever the spec points at."""
         lines = [line for line in self.summary if line.grid == grid]
         rated = {line[:4] for line in lines if line.metric == "optimal_rate"}
         judged = {line[:4] for line in lines if line.metric == "success_rate"}
@@ -75,17 +82,21 @@ class Results:
             aimed = line.target or line.note or line.published is not None
             return (implied or line.metric in _MINOR) and not aimed
 
-        shown = [line for line in lines if everything or not is_minor(line)]
-        return cells(shown, self._notes(grid))
+        groups = side_by_side(lines)
+        return [x for group in groups if everything or not all(map(is_minor, group)) for x in group]
+
+    def table(self, grid: str, everything: bool = False) -> list[list[str]]:
+        """The `lines` as text, under a heading."""
+        return cells(self.lines(grid, everything), self._notes(grid))
 
     def _notes(self, grid: str) -> list[str]:
         return list({line.note: None for line in self.summary if line.grid == grid and line.note})
 
     def footnotes(self, grid: str) -> list[str]:
         numbered = [f"[{number}] {note}" for number, note in enumerate(self._notes(grid), 1)]
-        return [*numbered, *self._background(grid)]
+        return [*numbered, *self.background(grid)]
 
-    def _background(self, grid: str) -> list[str]:
+    def background(self, grid: str) -> list[str]:
         """A sentence for each set of background predicates that the grid's agents were given."""
         given = {
             task.job.labels[1:]: ", ".join(record.background) or "none"
@@ -109,7 +120,7 @@ class Results:
         elif not self.spec.quick:
             found += self._unmatched
         if self.spec.quick:
-            found.append("This was a quick experiment: the targets are for the full one.")
+            found.append("This was a quick experiment, to try the spec. Its numbers prove little.")
         return found
 
     def __str__(self) -> str:
@@ -119,7 +130,8 @@ class Results:
             if len(table) > 1:
                 title = f"{self.spec.title}: {grid}" if grid else self.spec.title
                 parts.append("\n".join([title, *_aligned(table), *self.footnotes(grid)]))
-        return "\n\n".join(filter(None, [*parts, "\n".join(self.remarks())]))
+        found = "\n".join(str(finding) for finding in self.findings if finding.is_contest)
+        return "\n\n".join(filter(None, [found, *parts, "\n".join(self.remarks())]))
 
 
 def _rows(finished: Sequence[tuple[Task, Record]]) -> Iterator[tuple[Row, bool]]:
@@ -159,7 +171,8 @@ def _unmatched(spec: Spec, rows: list[Row]) -> Iterator[str]:
     """Mistakes in naming what users' functions give, which could not be seen beforehand."""
     trainings = [job.work for job in spec.jobs if isinstance(job.work, Training)]
     named = [milestone.metric for training in trainings for milestone in training.milestones]
-    unmet = [t.metric for t in spec.targets if not any(matches(t, row) for row in rows)]
+    wanted = (*spec.targets, *spec.published)
+    unmet = [each.metric for each in wanted if not any(matches(each, row) for row in rows)]
     known = dict.fromkeys(row.metric for row in rows)
     for metric in dict.fromkeys([*named, *unmet]):
         if metric in ("success_rate", "optimal_rate") and "success_rate" not in known:
@@ -168,10 +181,10 @@ def _unmatched(spec: Spec, rows: list[Row]) -> Iterator[str]:
         try:
             checks.one_of("metric", metric, known)
         except RelRLError as error:
-            yield f"A target or milestone has an {error}."
+            yield f"The spec names an {error}."
         else:
             if metric in unmet:
-                yield f"No result has all the labels of a target for {metric!r}."
+                yield f"No result has all the labels that the spec gives for {metric!r}."
 
 
 def _aligned(table: list[list[str]]) -> list[str]:

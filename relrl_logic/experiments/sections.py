@@ -115,6 +115,7 @@ class _Runs(Inherited):
     world: Any = None
     agent: Any = None
     probe: Any = None
+    published: Any = None
     target: Any = None
 
 
@@ -126,6 +127,7 @@ class Top(_Runs):
     title: str | None = None
     grid: Any = None
     lower_is_better: list[str] = Field([])
+    higher_is_better: list[str] = Field([])
 
 
 class Varied(Section):
@@ -178,22 +180,36 @@ class Measure(Function):
 class Probe(Function, _Seeded): ...
 
 
-class Bounded(Section):
+class _Metric(Section):
     metric: _Name
     test: str | None = None
+
+
+class _Bounded(_Metric):
     at_least: float | None = number(None)
     at_most: float | None = number(None)
 
 
-class Milestone(Bounded):
+class Milestone(_Bounded):
     name: _Name
     stop: bool = False
 
 
-class Target(Bounded):
+class Selecting(_Metric):
     world: str | None = None
     agent: str | None = None
     point: int | None = whole(None)
+    note: str = ""
+
+
+class Published(Selecting):
+    value: float | str | dict[str, float | str] = Field(
+        description="a finite number, text, or a table of these by system"
+    )
+    by: str = ""
+    tolerance: float = Field(0.0, ge=0, description="a number of 0 or more")
+
+
+class Target(Selecting, _Bounded):
     every_seed: bool = False
     published: float | str | None = Field(None, description="a finite number or text")
-    note: str = ""

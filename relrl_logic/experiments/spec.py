@@ -17,6 +17,7 @@ from relrl_logic.experiments.design import (
     Measure,
     Milestone,
     Part,
+    Published,
     Spec,
     Target,
     Test,
@@ -35,21 +36,28 @@ def read_spec(path: StrPath, quick: bool = False) -> Spec:
     except (ValueError, RecursionError) as error:
         raise RelRLError(f"{path}: {error}") from None
     grids = top.children("grid", sections.Grid)
-    if top.has("grid") and top.has("probe", "target"):
-        raise top.error("in a spec with grids, write [[grid.probe]] and [[grid.target]]")
+    for key in ("probe", "published", "target"):
+        if top.has("grid") and top.has(key):
+            raise top.error(f"in a spec with grids, write [[grid.{key}]]")
+    for metric in set(top.lower_is_better).intersection(top.higher_is_better):
+        raise top.error(f"{metric!r} is in both lower_is_better and higher_is_better")
     nests: list[list[Section]] = [[top, grid] for grid in grids] if top.has("grid") else [[top]]
     names = [grid.name for grid in grids] if top.has("grid") else [""]
     _distinct(top, "grids", names)
     jobs: list[Job] = []
+    published: list[Published] = []
     targets: list[Target] = []
     for name, nest in zip(names, nests, strict=True):
         own = list(_jobs(name, nest))
         _distinct(nest[-1], "runs", map(str, own))
         jobs += own
-        targets += [
-            _target(name, table, own, quick)
-            for table in nest[-1].children("target", sections.Target)
-        ]
+        for figure in nest[-1].children("published", sections.Published):
+            published += _published(figure, _selection(name, figure, own, quick))
+        for aim in nest[-1].children("target", sections.Target):
+            selection, bounds = _selection(name, aim, own, quick), Bounds(aim.at_least, aim.at_most)
+            targets.append(Target(**selection, bounds=bounds, every_seed=aim.every_seed))
+            if aim.published is not None:
+                published.append(Published(**selection, value=aim.published, by="", tolerance=0))
     if not jobs:
         raise top.error("there is nothing to run")
     descriptions = [grid.description for grid in grids] or [""]
@@ -61,8 +69,10 @@ def read_spec(path: StrPath, quick: bool = False) -> Spec:
         description=top.description,
         grids=dict(zip(names, descriptions, strict=True)),
         jobs=tuple(jobs),
+        published=tuple(published),
         targets=tuple(targets),
         lower_is_better=tuple(top.lower_is_better),
+        higher_is_better=tuple(top.higher_is_better),
     )
 
 
@@ -190,12 +200,25 @@ def _milestone(section: sections.Milestone) -> Milestone:
     return Milestone(section.name, section.metric, section.test, bounds, section.stop)
 
 
-def _target(grid: str, section: sections.Target, jobs: list[Job], quick: bool) -> Target:
-    # A quick experiment may have left out the runs that the target is for.
+def _published(section: sections.Published, selection: dict[str, Any]) -> list[Published]:
+    values = section.value if isinstance(section.value, dict) else {section.by: section.value}
+    if isinstance(section.value, dict) and (section.by or not values):
+        raise section.error("a table of values names one or more systems, and needs no by")
+    return [
+        Published(**selection, value=value, by=by, tolerance=section.tolerance)
+        for by, value in values.items()
+    ]
+
+
+def _selection(
+    grid: str, section: sections.Selecting, jobs: list[Job], quick: bool
+) -> dict[str, Any]:
+    # A quick experiment may have left out the runs that it is for.
     for column, key in enumerate(() if quick else ("world", "agent"), 1):
         if section.has(key):
             with located(section.place):
                 known = dict.fromkeys(job.labels[column] for job in jobs)
                 checks.one_of(key, getattr(section, key), known)
-    own = section.model_dump(exclude={"skip", "quick", "at_least", "at_most"})
-    return Target(grid=grid, bounds=Bounds(section.at_least, section.at_most), **own)
+    return {"grid": grid} | section.model_dump(
+        include={"metric", "world", "agent", "test", "point", "note"}
+    )

@@ -1,17 +1,19 @@
-"""Results over seeds, beside their targets and published figures."""
+"""Results over seeds, beside the published figures."""
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence, Set
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from relrl_logic.arrays import Floats
-from relrl_logic.experiments.design import Spec, Target
-from relrl_logic.experiments.metrics import is_cost
+from relrl_logic.experiments.design import Published, Selection, Spec, Target
+from relrl_logic.experiments.metrics import direction, is_rate
 
 _RESAMPLES = 2000
+_ROUNDING = 1e-12
+_Selection = TypeVar("_Selection", bound=Selection)
 
 
 class Row(NamedTuple):
@@ -47,6 +49,22 @@ class Line(NamedTuple):
     target: str
     met: bool | None
     note: str
+    lowest: float
+    highest: float
+    matched: bool | None
+    """Whether the mean is as good as every published number. None if that cannot be said."""
+
+
+class Comparison(NamedTuple):
+    line: Line
+    published: Published
+    matched: bool | None
+
+    @property
+    def verdict(self) -> str:
+        if self.matched is None:
+            return "not compared"
+        return "matched" if self.matched else "not matched"
 
 
 def bootstrap(values: Floats) -> tuple[Floats, Floats]:
@@ -59,55 +77,111 @@ def bootstrap(values: Floats) -> tuple[Floats, Floats]:
     return low, high
 
 
-def matches(target: Target, row: Row) -> bool:
-    return (target.grid, target.metric) == (row.grid, row.metric) and all(
+def matches(selection: Selection, row: Row | Line) -> bool:
+    return (selection.grid, selection.metric) == (row.grid, row.metric) and all(
         wanted in (None, found)
         for wanted, found in zip(
-            (target.world, target.agent, target.test, target.point),
+            (selection.world, selection.agent, selection.test, selection.point),
             (row.world, row.agent, row.test, row.point),
             strict=True,
         )
     )
 
 
-def summarise(spec: Spec, rows: Iterable[Row]) -> list[Line]:
-    series: dict[tuple[str, ...], list[Row]] = defaultdict(list)
-    for row in rows:
-        series[row.grid, row.world, row.agent, row.test, row.metric].append(row)
-    lines = []
-    for found in series.values():
-        aimed = [(t, own) for t in spec.targets if (own := [r for r in found if matches(t, r)])]
-        lines += [_line(spec, own, target) for target, own in aimed]
-        last = max(row.point or 0 for row in found)
-        if not any(target.point in (None, last) for target, _ in aimed):
-            lines.append(_line(spec, found, None))
-    return lines
+def last_values(rows: Iterable[Row]) -> Floats:
+    """One for each seed."""
+    return np.array(list({row.seed: row.value for row in rows}.values()))
 
 
-def _line(spec: Spec, rows: Sequence[Row], target: Target | None) -> Line:
-    values = np.array(list({row.seed: row.value for row in rows}.values()))
-    first = rows[0]
-    mean = float(values.mean())
-    lower_is_better = is_cost(first.metric) or first.metric in spec.lower_is_better
-    aim, met = "", None
-    if target and (aim := _aim(target)):
-        if target.bounds.at_least is None or target.bounds.at_most is None:
-            lower_is_better = target.bounds.at_least is None
-        met = all(map(target.bounds.hold, values if target.every_seed else [mean]))
-    low, high = bootstrap(values)
-    return Line(
-        *(first.grid, first.world, first.agent, first.test, first.metric),
-        point=target.point if target else None,
-        seeds=len(values),
-        mean=mean,
-        worst=float(values.max() if lower_is_better else values.min()),
-        low=float(low),
-        high=float(high),
-        published=target.published if target else None,
-        target=aim,
-        met=met,
-        note=target.note if target else "",
+class Summary:
+    """`partial` has the labels of the runs with seeds still to come, which are not judged."""
+
+    def __init__(self, spec: Spec, rows: Iterable[Row], partial: Set[tuple[str, str, str]]) -> None:
+        self._spec, self._partial = spec, partial
+        self.series: dict[tuple[str, ...], list[Row]] = defaultdict(list)
+        """By grid, world, agent, test and metric."""
+        for row in rows:
+            self.series[row.grid, row.world, row.agent, row.test, row.metric].append(row)
+        self.lines: list[Line] = []
+        self.comparisons: list[Comparison] = []
+        for found in self.series.values():
+            self._add(found)
+
+    def _add(self, rows: list[Row]) -> None:
+        def chosen(selections: Iterable[_Selection]) -> list[_Selection]:
+            return [each for each in selections if any(matches(each, row) for row in rows)]
+
+        targets, published = chosen(self._spec.targets), chosen(self._spec.published)
+        points = [each.point for each in (*targets, *published)]
+        if not {None, max(row.point or 0 for row in rows)}.intersection(points):
+            points.append(None)
+        lines = {point: self._line(rows, point) for point in points}
+        for point, line in lines.items():
+            own = [each for each in published if each.point == point]
+            compared = [Comparison(line, each, self._matched(line, each)) for each in own]
+            self.comparisons += compared
+            lines[point] = _beside(line, compared)
+        self.lines += [self._judged(lines[target.point], target) for target in targets]
+        aimed = {target.point for target in targets}
+        self.lines += [line for point, line in lines.items() if point not in aimed]
+
+    def _line(self, rows: Sequence[Row], point: int | None) -> Line:
+        first, values = rows[0], last_values(row for row in rows if point in (None, row.point))
+        low, high = map(float, bootstrap(values))
+        lowest, highest = float(values.min()), float(values.max())
+        return Line(
+            *(first.grid, first.world, first.agent, first.test, first.metric, point),
+            seeds=len(values),
+            mean=float(values.mean()),
+            worst=highest if direction(self._spec, first.metric) < 0 else lowest,
+            low=low,
+            high=high,
+            published=None,
+            target="",
+            met=None,
+            note="",
+            lowest=lowest,
+            highest=highest,
+            matched=None,
+        )
+
+    def _matched(self, line: Line, published: Published) -> bool | None:
+        number, sign = published.number, direction(self._spec, line.metric)
+        if number is None or self._spec.quick or line[:3] in self._partial or math.isnan(line.mean):
+            return None
+        margin = published.tolerance + _ROUNDING * abs(number)
+        if abs(line.mean - number) <= margin:
+            return True
+        return sign * (line.mean - number) > 0 if sign else None
+
+    def _judged(self, line: Line, target: Target) -> Line:
+        line = line._replace(note=target.note or line.note, target=_aim(target))
+        if not line.target:
+            return line
+        bounds = target.bounds
+        if bounds.at_least is None or bounds.at_most is None:
+            line = line._replace(worst=line.highest if bounds.at_least is None else line.lowest)
+        met = all(
+            map(bounds.hold, (line.lowest, line.highest) if target.every_seed else [line.mean])
+        )
+        # Some of the seeds cannot meet a target for all of them.
+        return line._replace(met=None if met and line[:3] in self._partial else met)
+
+
+def _beside(line: Line, compared: Sequence[Comparison]) -> Line:
+    if not compared:
+        return line
+    first, *more = figures = [each.published for each in compared]
+    verdicts = [each.matched for each in compared if each.published.number is not None]
+    return line._replace(
+        published="; ".join(map(cited, figures)) if more else first.value,
+        matched=None if None in verdicts or not verdicts else all(verdicts),
+        note=" ".join(dict.fromkeys(each.note for each in figures if each.note)),
     )
+
+
+def cited(published: Published) -> str:
+    return f"{published.by} {figure(published.value)}".strip()
 
 
 def _aim(target: Target) -> str:
@@ -124,22 +198,43 @@ def figure(value: float | str | None) -> str:
     return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
 
 
+def amount(metric: str, value: float | str) -> str:
+    """A figure, or a percentage for a rate. Only 0 and 1 are written as 0% and 100%."""
+    if isinstance(value, str) or not (is_rate(metric) and math.isfinite(value)):
+        return figure(value)
+    short = f"{100 * value:.3g}"
+    return f"{100 * value:.10g}%" if short == "100" else f"{short}%"
+
+
+def side_by_side(lines: Iterable[Line]) -> list[list[Line]]:
+    """Groups of the lines that differ only in their agent, a world at a time."""
+    groups: dict[tuple[str, str, str, int | None], list[Line]] = defaultdict(list)
+    for line in lines:
+        groups[line.world, line.test, line.metric, line.point].append(line)
+    worlds = list(dict.fromkeys(key[0] for key in groups))
+    order = sorted(groups, key=lambda key: (worlds.index(key[0]), not key[1]))
+    return [groups[key] for key in order]
+
+
 def cells(lines: Sequence[Line], notes: Sequence[str]) -> list[list[str]]:
     """A table for people, with its heading first, and without the columns that are empty."""
-    heading = ["world", "agent", "test", "metric", "seeds", "mean", "worst", "95% interval"]
-    heading += ["published", "target", "met", "note"]
+    heading = ["world", "test", "metric", "agent", "seeds", "mean", "95% interval", "range"]
+    heading += ["published", "matched", "target", "met", "note"]
     body = [
         [
-            *(line.world, line.agent, line.test),
+            *(line.world, line.test),
             line.metric if line.point is None else f"{line.metric} at {line.point:,}",
-            *map(figure, (line.seeds, line.mean, line.worst)),
+            *(line.agent, figure(line.seeds), figure(line.mean)),
             "" if math.isnan(line.low) else f"{figure(line.low)} to {figure(line.high)}",
+            "" if line.seeds == 1 else f"{figure(line.lowest)} to {figure(line.highest)}",
             figure(line.published),
+            {None: "", True: "yes", False: "no"}[line.matched],
             line.target,
             {None: "", True: "yes", False: "MISSED"}[line.met],
             f"[{notes.index(line.note) + 1}]" if line.note else "",
         ]
-        for line in lines
+        for group in side_by_side(lines)
+        for line in group
     ]
     used = [index for index in range(len(heading)) if any(row[index] for row in body)]
     return [[row[index] for index in used] for row in [heading, *body]]
