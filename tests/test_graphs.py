@@ -20,7 +20,7 @@ def trees(blocks_bias):
 @needs_dot
 def test_following_the_edges_meets_the_leaves_in_order(trees):
     (tree,) = trees
-    source = graphs.to_dot(trees, lambda leaf: str(tree.leaves.index(leaf)))
+    source = graphs.tree_graph(trees, lambda leaf: str(tree.leaves.index(leaf))).source
     read = subprocess.run(["dot", "-Tjson0"], input=source, capture_output=True, text=True)
     graph = json.loads(read.stdout)
     edges = {(edge["tail"], edge.get("label", "").strip()): edge["head"] for edge in graph["edges"]}
@@ -37,13 +37,13 @@ def test_following_the_edges_meets_the_leaves_in_order(trees):
 @needs_dot
 @pytest.mark.parametrize("text", ["<b>x</b>", '\\+ "é" \\N \\', 'a\\"b', "&lt; & {a|b}"])
 def test_labels_stay_text(trees, text):
-    svg = ElementTree.fromstring(graphs.to_svg(trees, lambda leaf: text))
+    svg = ElementTree.fromstring(graphs.svg_of(graphs.tree_graph(trees, lambda leaf: text)))
     shown = [element.text for element in svg.iter("{http://www.w3.org/2000/svg}text")]
     assert shown.count(text) == len(trees[0].leaves)
 
 
 def test_a_missing_dot_is_named(trees, monkeypatch):
     monkeypatch.setenv("PATH", "")
-    assert graphs.to_dot(trees).startswith("digraph")
+    assert graphs.tree_graph(trees).source.startswith("digraph")
     with pytest.raises(RelRLError, match="install graphviz"):
-        graphs.to_svg(trees)
+        graphs.svg_of(graphs.tree_graph(trees))

@@ -12,6 +12,7 @@ from dataclasses import asdict, dataclass, field
 from functools import partial
 from typing import Any, ClassVar, NamedTuple, Self
 
+import graphviz
 import numpy as np
 
 from relrl_logic import checks, serial
@@ -29,10 +30,11 @@ from relrl_logic.logic.program import Program
 from relrl_logic.logic.terms import Atom, State, indicator
 from relrl_logic.logic.theory import StoredState, Theory
 from relrl_logic.logic.viewer import Viewer
+from relrl_logic.policy.decision_list import DecisionList
 from relrl_logic.policy.explanation import Explanation
 from relrl_logic.trees import graphs
 from relrl_logic.trees.clauses import counted
-from relrl_logic.trees.drawing import LeafLabel, draw
+from relrl_logic.trees.drawing import LeafLabel, draw, numbered
 from relrl_logic.trees.forest import action_heads, by_predicate
 from relrl_logic.trees.tree import Tree
 from relrl_logic.worlds.protocol import (
@@ -275,29 +277,33 @@ class Agent(ABC, serial.Stateful):
     def trees(self, values: bool = False) -> tuple[list[Tree], LeafLabel]:
         """The trees that choose actions, or with `values` the Q trees, and how to name a leaf."""
 
-    def draw(self, *, values: bool = False) -> str:
-        """The trees as text for the terminal."""
-        trees, label, rules = self._drawn(values)
-        numbered = [f"rule {number}\n{rule}" for number, rule in enumerate(rules, 1)]
-        return "\n\n".join([*numbered, *([draw(trees, label)] if trees else [])])
-
     def _leading_rules(self) -> list[str]:
         """Clauses that are tried before the trees."""
         return []
 
-    def _drawn(self, values: bool) -> tuple[list[Tree], LeafLabel, list[str]]:
-        trees, label = self.trees(values)
-        rules = [] if values else self._leading_rules()
-        is_blank = all(len(tree.leaves) == 1 for tree in trees)
-        return [] if rules and is_blank else trees, label, rules
+    def decision_list(self) -> list[str] | None:
+        """The policy's clauses in the order in which they are tried, or None if Q trees choose."""
+        policy = getattr(self, "policy", None)
+        if not isinstance(policy, DecisionList):
+            return None
+        return [*self._leading_rules(), *policy.rule_texts()]
+
+    def draw(self, *, values: bool = False) -> str:
+        """The numbered rules or the trees that choose, as text. With `values`, the Q trees."""
+        rules = None if values else self.decision_list()
+        return draw(*self.trees(values)) if rules is None else "\n".join(numbered(rules))
+
+    def _graph(self, values: bool) -> graphviz.Digraph:
+        rules = None if values else self.decision_list()
+        return graphs.tree_graph(*self.trees(values)) if rules is None else graphs.list_graph(rules)
 
     def to_dot(self, *, values: bool = False) -> str:
-        """The trees in Graphviz's language."""
-        return graphs.to_dot(*self._drawn(values))
+        """What `draw` shows, in Graphviz's language."""
+        return str(self._graph(values).source)
 
     def to_svg(self, *, values: bool = False) -> str:
-        """The trees as a picture. This needs Graphviz's `dot`."""
-        return graphs.to_svg(*self._drawn(values))
+        """What `draw` shows, as a picture. This needs Graphviz's `dot`."""
+        return graphs.svg_of(self._graph(values))
 
     def _repr_svg_(self) -> str | None:
         """For notebooks, which fall back on `repr` where there is no `dot`."""
@@ -306,8 +312,8 @@ class Agent(ABC, serial.Stateful):
     @property
     def leaf_count(self) -> int:
         """The size of the trees that choose actions."""
-        trees, _, rules = self._drawn(values=False)
-        return sum(len(tree.leaves) for tree in trees) + len(rules)
+        sizes, rules = [len(tree.leaves) for tree in self.trees()[0]], self._leading_rules()
+        return len(rules) + (0 if rules and set(sizes) == {1} else sum(sizes))
 
     @property
     @abstractmethod
@@ -348,10 +354,14 @@ class Agent(ABC, serial.Stateful):
             "Assert the facts of a state, then ask.",
         ]
         if cause := self.diagnosis():
-            lines.append(
-                f"{'Beware' if self._tells_actions_apart else 'Nothing was learned'}: {cause}."
-            )
+            lines.append(f"{'Beware' if self._tells_actions_apart else self._lack()}: {cause}.")
         return "\n".join(lines)
+
+    def _lack(self) -> str:
+        """An agent with a model has learned that from its steps, whatever their rewards."""
+        if self.progress.steps and hasattr(self, "model"):
+            return "A model of the world was learned, but no policy"
+        return "Nothing was learned"
 
     def save(self, path: StrPath) -> None:
         """Writes the whole agent, atomically. `relrl_logic.load` reads it."""

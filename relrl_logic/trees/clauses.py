@@ -1,14 +1,17 @@
 """Trees as ordered Prolog clauses, and standalone programs made of them."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from relrl_logic.logic.interface import state_interface
-from relrl_logic.logic.query import Head, Path
-from relrl_logic.logic.terms import Term
+from relrl_logic.logic.query import Head, Path, Test, listed
+from relrl_logic.logic.terms import Term, list_text, quote, to_text
 from relrl_logic.logic.theory import Theory
-from relrl_logic.logic.writing import CUT, Clause, background_of, library_of, write_clause
+from relrl_logic.logic.writing import CUT, Clause, background_of, library_of
 from relrl_logic.trees.tree import Node, Tree
+
+_RULE_NUMBER = re.compile(r"\A% Rule \d+\n")
 
 ClauseHead = Callable[[Head, Any], Term]
 """Makes a clause's head from a tree's head and a leaf's value."""
@@ -26,7 +29,20 @@ def leaf_clause(tree: Tree, leaf: Node, clause_head: ClauseHead) -> Clause:
     """The cut stands for the no-tests of the clauses that follow."""
     path = tree.paths[tree.leaves.index(leaf)]
     body = path.tests if leaf is tree.leaves[-1] else (*path.tests, CUT)
-    return write_clause(tree.theory, clause_head(tree.head, leaf.value), body, path.types)
+    return path_clause(tree.theory, path, clause_head(tree.head, leaf.value), body)
+
+
+def path_clause(theory: Theory, path: Path, head: Term, body: Sequence[Test]) -> Clause:
+    """A leaf's clause. Its variables are called as `node_text` calls them on the way there."""
+    arity, types = len(path.head.types), list_text(map(quote, path.types))
+    return Clause(*theory.ask("relrl_clauses:leaf_text", arity, to_text(head), listed(body), types))
+
+
+def node_text(theory: Theory, path: Path, test: Test) -> str:
+    """A node's test, below the yes-tests of `path`."""
+    whole = path.then(test)
+    arity, types = len(path.head.types), list_text(map(quote, whole.types))
+    return str(theory.ask("relrl_clauses:node_text", arity, listed(whole.tests), types))
 
 
 def tree_clauses(trees: Iterable[Tree], clause_head: ClauseHead) -> list[str]:
@@ -39,6 +55,31 @@ def tree_clauses(trees: Iterable[Tree], clause_head: ClauseHead) -> list[str]:
 
 def comment(text: str) -> str:
     return "\n".join(f"% {line}".rstrip() for line in text.splitlines())
+
+
+def find_clauses(program: str, clauses: Iterable[str]) -> list[tuple[int, int] | None]:
+    """Where each stands in the program, with the comment above it. Twins are found in turn."""
+    spans: list[tuple[int, int] | None] = []
+    text, starts = f"\n{program}", dict[str, int]()
+    for clause in clauses:
+        start = text.find(f"\n{clause}", starts.get(clause, 0))
+        if start < 0:
+            spans.append(None)
+            continue
+        end = starts[clause] = start + len(clause)
+        while start and program.startswith("%", above := text.rfind("\n", 0, start)):
+            start = above
+        spans.append((start, end))
+    return spans
+
+
+def _numbered(program: str, rules: Sequence[str]) -> str:
+    found = [(span, n) for n, span in enumerate(find_clauses(program, rules), 1) if span]
+    for (start, _), number in sorted(found, reverse=True):
+        # A rule that was kept from an exported program comes with its old number.
+        rest = _RULE_NUMBER.sub("", program[start:])
+        program = f"{program[:start]}% Rule {number}\n{rest}"
+    return program
 
 
 class _Section(NamedTuple):
@@ -67,6 +108,7 @@ class ProgramText:
         self._bodies = [path.tests for path in paths]
         self._header = header
         self._sections: list[_Section] = []
+        self._rules: list[str] = []
 
     def library(self, name: str, arity: int) -> str:
         """How to call a predicate of Prolog's, such as member/2, even if the bias has its own."""
@@ -89,6 +131,10 @@ class ProgramText:
         section = next(each for each in self._sections if each.modes.startswith(f"{name}("))
         section.clauses[:0] = clauses
 
+    def number(self, rules: Sequence[str]) -> None:
+        """Heads each of these clauses with its place in the list, as drawings and reports do."""
+        self._rules = list(rules)
+
     @property
     def sections(self) -> list[str]:
         return [section.text(tabled=False) for section in self._sections]
@@ -97,7 +143,8 @@ class ProgramText:
         interface = state_interface(self.theory.bias, "\n".join(self.sections))
         background = background_of(self.theory, self._bodies, [*self.sections, interface])
         sections = [section.text(tabled=background.tabled) for section in self._sections]
-        parts = [comment(self._header), background.declarations.strip(), *sections]
+        own = _numbered("\n\n".join(sections), self._rules)
+        parts = [comment(self._header), background.declarations.strip(), own]
         if background.rules.strip():
             parts += [
                 "% Background knowledge, from the bias.\n\n"

@@ -1,14 +1,31 @@
-"""Trees as text for the terminal."""
+"""Trees and decision lists in the one form that is drawn, and as text for the terminal."""
 
-from collections.abc import Callable, Iterable, Iterator
+import textwrap
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from relrl_logic.logic.query import Path
 from relrl_logic.logic.terms import show
-from relrl_logic.logic.writing import write_head, write_tests
-from relrl_logic.trees.clauses import counted
+from relrl_logic.logic.writing import write_head
+from relrl_logic.trees.clauses import counted, node_text
 from relrl_logic.trees.tree import Node, Tree
 
 LeafLabel = Callable[[Node], str]
+
+LAST_RESORT = "otherwise, the first action on offer"
+
+
+class Branch(NamedTuple):
+    """A test with its yes and no `children`, or a leaf. It reads as the leaves' clauses do."""
+
+    text: str
+    path: Path
+    children: tuple["Branch", ...] = ()
+
+
+class Outline(NamedTuple):
+    head: str
+    root: Branch
 
 
 def brief(value: float) -> str:
@@ -21,21 +38,38 @@ def value_label(leaf: Node) -> str:
     return f"{value}  ({counted(leaf.support, 'example')})"
 
 
+def outline(tree: Tree, label: LeafLabel = value_label) -> Outline:
+    def branch(node: Node, path: Path) -> Branch:
+        if node.test is None:
+            return Branch(label(node), path)
+        yes, no = node.children
+        children = branch(yes, path.then(node.test)), branch(no, path)
+        return Branch(node_text(tree.theory, path, node.test), path, children)
+
+    top = Path(tree.head)
+    return Outline(write_head(top), branch(tree.root, top))
+
+
 def draw(trees: Iterable[Tree], label: LeafLabel = value_label) -> str:
-    lines = []
-    for tree in trees:
-        top = Path(tree.head)
-        lines += [write_head(top), *_lines(tree, tree.root, top, label, "└── ", "    ")]
-    return "\n".join(lines)
+    outlines = [outline(tree, label) for tree in trees]
+    return "\n".join(x for head, root in outlines for x in (head, *_lines(root, "└── ", "    ")))
 
 
-def _lines(
-    tree: Tree, node: Node, path: Path, label: LeafLabel, first: str, indent: str
-) -> Iterator[str]:
-    if node.test is None:
-        yield first + label(node)
+def _lines(branch: Branch, first: str, indent: str) -> Iterator[str]:
+    if not branch.children:
+        yield first + branch.text
         return
-    yield f"{first}{write_tests(tree.theory, path, [node.test])[0]} ?"
-    yes, no = node.children
-    yield from _lines(tree, yes, path.then(node.test), label, f"{indent}├── yes: ", f"{indent}│   ")
-    yield from _lines(tree, no, path, label, f"{indent}└── no: ", f"{indent}    ")
+    yield f"{first}{branch.text} ?"
+    yes, no = branch.children
+    yield from _lines(yes, f"{indent}├── yes: ", f"{indent}│   ")
+    yield from _lines(no, f"{indent}└── no: ", f"{indent}    ")
+
+
+def numbered(rules: Sequence[str]) -> list[str]:
+    """The entries of a decision list: its clauses under their numbers, and the last resort."""
+    width = len(f"{len(rules)}. ")
+    entries = [
+        f"{number}. ".rjust(width) + textwrap.indent(rule, " " * width)[width:]
+        for number, rule in enumerate(rules, 1)
+    ]
+    return [*entries, LAST_RESORT]

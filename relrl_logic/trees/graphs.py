@@ -1,19 +1,20 @@
-"""Trees as Graphviz pictures."""
+"""Trees and decision lists as Graphviz pictures."""
 
+import itertools
 from collections.abc import Iterable, Sequence
 
 import graphviz
 
 from relrl_logic.errors import RelRLError
-from relrl_logic.logic.query import Path
-from relrl_logic.logic.writing import write_head, write_tests
-from relrl_logic.trees.drawing import LeafLabel, value_label
+from relrl_logic.trees.drawing import Branch, LeafLabel, numbered, outline, value_label
 from relrl_logic.trees.tree import Tree
 
 _FONT = {"fontname": "Helvetica,Arial,sans-serif", "fontsize": "11"}
 _HEAD = {"shape": "plaintext", "style": "", "fontsize": "13"}
 _TEST = {"style": "filled", "fillcolor": "#f4f6f8", "color": "#6b7683"}
 _LEAF = {"style": "rounded,filled", "fillcolor": "#dcecf7", "color": "#0072b2"}
+_MOST_LEAVES_ACROSS = 8
+_COLUMN_INCHES = 0.6 * 11 / 72
 
 
 def _label(text: str) -> str:
@@ -30,51 +31,59 @@ def _stacked(text: str) -> str:
     return stacked
 
 
-def _graph(trees: Iterable[Tree], label: LeafLabel, rules: Sequence[str]) -> graphviz.Digraph:
-    graph = graphviz.Digraph(
-        graph_attr={"ordering": "out", "nodesep": "0.25", "ranksep": "0.25"},
+def _blank(**layout: str) -> graphviz.Digraph:
+    return graphviz.Digraph(
+        graph_attr={"ordering": "out", "nodesep": "0.15", "ranksep": "0.25", **layout},
         node_attr={"shape": "box", "height": "0.3", "margin": "0.12,0.06", **_FONT},
         edge_attr={"color": "#6b7683", "arrowsize": "0.6", **_FONT, "fontsize": "10"},
     )
 
-    def add(name: str, text: str, look: dict[str, str]) -> None:
-        graph.node(name, graphviz.nohtml(_label(text)), **look)
 
-    for number, rule in enumerate(rules):
-        lines = _label(f"rule {number + 1}\n{rule}\n").replace("\\n", "\\l")
-        graph.node(f"rule{number}", graphviz.nohtml(lines), fontname="Courier,monospace", **_LEAF)
-        if number:
-            graph.edge(f"rule{number - 1}", f"rule{number}", " otherwise ", style="dashed")
-    for number, tree in enumerate(trees):
-        nodes = list(tree.nodes())
-        names = {node: f"tree{number}_{index}" for index, (node, _) in enumerate(nodes)}
-        add(f"tree{number}", write_head(Path(tree.head)), _HEAD)
-        if rules:
-            graph.edge(f"rule{len(rules) - 1}", f"tree{number}", " otherwise ", style="dashed")
-        graph.edge(f"tree{number}", names[tree.root])
-        for node, path in nodes:
-            if node.test is None:
-                add(names[node], _stacked(label(node)).replace("  (", "\n("), _LEAF)
-                continue
-            test = write_tests(tree.theory, path, [node.test])[0]
-            add(names[node], _stacked(test), _TEST)
-            yes, no = node.children
-            graph.edge(names[node], names[yes], " yes ")
-            graph.edge(names[node], names[no], " no ", style="dashed")
+def tree_graph(trees: Iterable[Tree], label: LeafLabel = value_label) -> graphviz.Digraph:
+    """Large trees grow to the right, since pages scroll down and shrink what is wide."""
+    trees = list(trees)
+    is_large = sum(len(tree.leaves) for tree in trees) > _MOST_LEAVES_ACROSS
+    graph, numbers = _blank(rankdir="LR" if is_large else "TB"), itertools.count()
+
+    def add(text: str, look: dict[str, str]) -> str:
+        name = f"node{next(numbers)}"
+        graph.node(name, graphviz.nohtml(_label(text)), **look)
+        return name
+
+    def add_branch(branch: Branch) -> str:
+        if not branch.children:
+            return add(_stacked(branch.text).replace("  (", "\n("), _LEAF)
+        name = add(_stacked(branch.text), _TEST)
+        yes, no = branch.children
+        graph.edge(name, add_branch(yes), " yes ")
+        graph.edge(name, add_branch(no), " no ", style="dashed")
+        return name
+
+    for tree in trees:
+        head, root = outline(tree, label)
+        graph.edge(add(head, _HEAD), add_branch(root))
     return graph
 
 
-def to_dot(trees: Iterable[Tree], label: LeafLabel = value_label, rules: Sequence[str] = ()) -> str:
-    return str(_graph(trees, label, rules).source)
+def list_graph(rules: Sequence[str]) -> graphviz.Digraph:
+    graph, entries = _blank(), numbered(rules)
+    columns = max(len(line) for entry in entries for line in entry.splitlines())
+    look = {"fontname": "Courier,monospace", "width": f"{columns * _COLUMN_INCHES + 0.3:.2f}"}
+    for number, entry in enumerate(entries):
+        text = "".join(f"{_label(line)}\\l" for line in entry.splitlines())
+        graph.node(f"rule{number}", graphviz.nohtml(text), **look, **_LEAF)
+        if number:
+            graph.edge(f"rule{number - 1}", f"rule{number}", style="dashed")
+    return graph
 
 
-def to_svg(trees: Iterable[Tree], label: LeafLabel = value_label, rules: Sequence[str] = ()) -> str:
+def svg_of(graph: graphviz.Digraph) -> str:
     try:
-        return str(_graph(trees, label, rules).pipe(format="svg", encoding="utf-8", quiet=True))
+        return str(graph.pipe(format="svg", encoding="utf-8", quiet=True))
     except graphviz.ExecutableNotFound:
         raise RelRLError(
-            "drawing a tree needs Graphviz's dot program: install it with "
+            "drawing needs Graphviz's dot program: install it with "
             "`apt-get install graphviz` or `brew install graphviz`"
         ) from None
     except graphviz.CalledProcessError as error:
-        raise RelRLError(f"Graphviz could not draw the tree: {error.stderr}") from None
+        raise RelRLError(f"Graphviz could not draw it: {error.stderr}") from None
