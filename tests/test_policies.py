@@ -64,7 +64,9 @@ def test_it_says_which_rule_chose_and_why():
     assert policy.decide(FIG | {("sweet", "kiwi"), ("sweet", "plum")}, MENU) == (MENU[2], 0)
     assert policy.decide(FIG, MENU) == (MENU[1], 1)
     assert policy.decide(frozenset(), MENU) == (MENU[0], None)
-    assert str(policy.explain(FIG, MENU)) == f"eat(fig), by the clause\n{EAT}where X = fig"
+    assert str(policy.explain(FIG, MENU)) == (
+        f"eat(fig), by rule 2\n{EAT}where X = fig\nalso on offer: eat(pear), eat(plum)"
+    )
 
 
 @pytest.mark.parametrize("kind", ["fitted", "tg", "lookahead"])

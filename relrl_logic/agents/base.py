@@ -309,6 +309,11 @@ class Agent(ABC, serial.Stateful):
         """For notebooks, which fall back on `repr` where there is no `dot`."""
         return self.to_svg() if shutil.which("dot") else None
 
+    def _repr_html_(self) -> str | None:
+        """Notebooks shrink a bare picture to fit, until a large tree cannot be read."""
+        svg = self._repr_svg_()
+        return svg and f'<div style="overflow:auto" tabindex="0">{svg[svg.index("<svg") :]}</div>'
+
     @property
     def leaf_count(self) -> int:
         """The size of the trees that choose actions."""

@@ -11,7 +11,6 @@ from relrl_logic.experiments.design import Training
 from relrl_logic.experiments.folder import Task
 from relrl_logic.logic.terms import State
 from relrl_logic.policy.explanation import Explanation
-from relrl_logic.trees.graphs import to_svg
 from relrl_logic.worlds.protocol import Episode, World
 from relrl_logic.worlds.rendering import facts_text
 
@@ -75,5 +74,5 @@ def _rendered(world: World, state: State) -> str:
 def _svg(agent: Agent) -> str | None:
     if agent.leaf_count <= _MOST_DRAWN_LEAVES:
         with suppress(RelRLError):
-            return to_svg(*agent.trees())
+            return agent.to_svg()
     return None

@@ -1,6 +1,7 @@
 """A policy tree in the form of a decision list: the first rule that some action satisfies wins."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from relrl_logic.logic.terms import Atom, predicate_of
 from relrl_logic.logic.theory import Example, StoredState, Theory
 from relrl_logic.logic.writing import CUT, Clause, library_goal, named, write_clause
 from relrl_logic.policy.decision import Decision
-from relrl_logic.policy.explanation import Explanation, explanation
+from relrl_logic.policy.explanation import Explanation, Offer, explanation, rule_name
 from relrl_logic.policy.shortlist import Shortlist
 from relrl_logic.trees.clauses import ProgramText, counted
 from relrl_logic.trees.forest import Forest
@@ -70,7 +71,10 @@ class DecisionList:
         heads = [tree.head for tree in self.forest.trees.values()]
         return Shortlist(self._theory, heads, self.paths)
 
-    def explain(self, state: StoredState, actions: Sequence[Atom], q: Forest) -> Explanation:
+    def explain(
+        self, state: StoredState, actions: Sequence[Atom], q: Forest, before: int = 0
+    ) -> Explanation:
+        """`before` counts the rules that are tried ahead of these."""
         positions = self.forest.scores(state, actions)
         ranked = [actions[index] for index in np.argsort(positions, kind="stable")]
         first = int(positions.min())
@@ -81,7 +85,13 @@ class DecisionList:
             path = Path(self.forest.trees[predicate_of(ranked[0])].head)
             clause = Clause(_FALLBACK, [])
         example = Example.of((state,), ranked[0])
-        return explanation(self._theory, ranked, q.scores(state, ranked), clause, path, example)
+        found = explanation(self._theory, ranked, q.scores(state, ranked), clause, path, example)
+        rules = [before + int(n) if n < len(self.rules) else None for n in np.sort(positions)]
+        offers = [
+            Offer(action, "no rule" if rule is None else rule_name(rule))
+            for action, rule in zip(ranked, rules, strict=True)
+        ]
+        return replace(found, by_rules=True, rule=rules[0], offers=offers, path=None)
 
     def _clause(self, path: Path) -> Clause:
         action, offer = path.head.term, named("Actions")
@@ -99,6 +109,7 @@ class DecisionList:
             "The policy. The first clause that holds for some action chooses.",
             [*first, *clauses, f"% otherwise\n{_FALLBACK}"],
         )
+        program.number(self.rule_texts())
 
     def label(self, leaf: Node) -> str:
         if leaf.value == len(self.rules):

@@ -18,7 +18,7 @@ from relrl_logic.logic.terms import (
     list_text,
 )
 from relrl_logic.policy.decision import Decision
-from relrl_logic.policy.explanation import Explanation
+from relrl_logic.policy.explanation import Explanation, Offer
 from relrl_logic.policy.runner import Entry, Runner
 from relrl_logic.worlds.protocol import as_actions
 
@@ -87,7 +87,13 @@ class Policy:
         """The clause behind `act`'s choice, with its bindings."""
         offered = as_actions(actions)
         entry, (position, bindings) = self._ask("explain", as_state(state), offered, None)
-        return Explanation(offered[position], entry.text, dict(from_json(bindings)), None, [])
+        action = offered.pop(position)
+        return Explanation(
+            *(action, entry.text, dict(from_json(bindings)), None, []),
+            by_rules=True,
+            rule=entry.rule,
+            offers=[Offer(each, "") for each in (action, *offered)],
+        )
 
     def _ask(
         self, verb: str, state: Set[Atom], offered: list[Atom], touched: Iterable[Atom] | None

@@ -56,8 +56,9 @@ class RuleStack:
         if self._kept and (found := self._kept.explain(state, actions)):
             return found
         if self.goals and (found := self.goals.explain(state, actions)):
-            return replace(found, value=float(q.scores(stored, [found.action])[0]))
-        return self.fit.policy.explain(stored, actions, q)
+            value = float(q.scores(stored, [found.action])[0])
+            return replace(found, value=value, rule=self.decide(state, actions).rule)
+        return self.fit.policy.explain(stored, actions, q, len(self.leading_texts()))
 
     def program(self, header: str, *, values: bool) -> ProgramText:
         program = ProgramText(self._theory, header)
@@ -68,6 +69,7 @@ class RuleStack:
             qvalues.add_q_value(program, self.fit.q)
         if self._kept:
             self._kept.add_to(program)
+        program.number(self.rule_texts())
         return program
 
 

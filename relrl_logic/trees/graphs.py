@@ -13,7 +13,6 @@ _FONT = {"fontname": "Helvetica,Arial,sans-serif", "fontsize": "11"}
 _HEAD = {"shape": "plaintext", "style": "", "fontsize": "13"}
 _TEST = {"style": "filled", "fillcolor": "#f4f6f8", "color": "#6b7683"}
 _LEAF = {"style": "rounded,filled", "fillcolor": "#dcecf7", "color": "#0072b2"}
-_MOST_LEAVES_ACROSS = 8
 _COLUMN_INCHES = 0.6 * 11 / 72
 
 
@@ -31,19 +30,16 @@ def _stacked(text: str) -> str:
     return stacked
 
 
-def _blank(**layout: str) -> graphviz.Digraph:
+def _blank() -> graphviz.Digraph:
     return graphviz.Digraph(
-        graph_attr={"ordering": "out", "nodesep": "0.15", "ranksep": "0.25", **layout},
+        graph_attr={"ordering": "out", "nodesep": "0.25", "ranksep": "0.25"},
         node_attr={"shape": "box", "height": "0.3", "margin": "0.12,0.06", **_FONT},
         edge_attr={"color": "#6b7683", "arrowsize": "0.6", **_FONT, "fontsize": "10"},
     )
 
 
 def tree_graph(trees: Iterable[Tree], label: LeafLabel = value_label) -> graphviz.Digraph:
-    """Large trees grow to the right, since pages scroll down and shrink what is wide."""
-    trees = list(trees)
-    is_large = sum(len(tree.leaves) for tree in trees) > _MOST_LEAVES_ACROSS
-    graph, numbers = _blank(rankdir="LR" if is_large else "TB"), itertools.count()
+    graph, numbers = _blank(), itertools.count()
 
     def add(text: str, look: dict[str, str]) -> str:
         name = f"node{next(numbers)}"
@@ -68,7 +64,7 @@ def tree_graph(trees: Iterable[Tree], label: LeafLabel = value_label) -> graphvi
 def list_graph(rules: Sequence[str]) -> graphviz.Digraph:
     graph, entries = _blank(), numbered(rules)
     columns = max(len(line) for entry in entries for line in entry.splitlines())
-    look = {"fontname": "Courier,monospace", "width": f"{columns * _COLUMN_INCHES + 0.3:.2f}"}
+    look = {"fontname": "Courier,monospace", "width": f"{columns * _COLUMN_INCHES + 0.4:.2f}"}
     for number, entry in enumerate(entries):
         text = "".join(f"{_label(line)}\\l" for line in entry.splitlines())
         graph.node(f"rule{number}", graphviz.nohtml(text), **look, **_LEAF)
