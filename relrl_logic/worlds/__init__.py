@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from relrl_logic.worlds.coloured_blocks import ColouredBlocks
     from relrl_logic.worlds.deictic import DeicticBlocks
     from relrl_logic.worlds.doorkey import DoorKey as DoorKey
+    from relrl_logic.worlds.go.world import TsumeGo
     from relrl_logic.worlds.graphs import from_networkx, graph_bias
     from relrl_logic.worlds.gym import GymWorld
     from relrl_logic.worlds.logistics import Logistics
@@ -33,6 +34,7 @@ _HOMES = {
     "RDDLWorld": "rddl.world",
     "TMaze": "tmaze",
     "Taxi": "taxi",
+    "TsumeGo": "go.world",
     "World": "protocol",
     "check_world": "checking",
     "from_networkx": "graphs",
@@ -49,6 +51,7 @@ __all__ = [
     "PrologWorld",
     "TMaze",
     "Taxi",
+    "TsumeGo",
     "World",
     "check_world",
     "from_networkx",

@@ -20,6 +20,7 @@ WORLDS = {
     "tmaze": "TMaze",
     "taxi": "Taxi",
     "doorkey": "DoorKey",
+    "tsumego": "TsumeGo",
     "pddl": "PDDLWorld",
     "rddl": "RDDLWorld",
 }
