@@ -75,6 +75,62 @@ def test_targets_and_published_figures_stand_beside_the_results(tmp_path):
         assert text in str(results)
 
 
+def test_each_published_figure_gets_a_verdict(tmp_path):
+    published = """
+    higher_is_better = ["length"]
+    measure = "own.py:error"
+    published = [
+        { metric = "leaves", value = { Small = 5.5, Large = 7 } },
+        { metric = "leaves", point = 2, value = 2.5, tolerance = 0.5, by = "Early" },
+        { metric = "length", value = 3, by = "Long" },
+        { metric = "model_error", value = "low", by = "Vague" },
+    ]"""
+    results = run(tmp_path, CORRIDOR + published)
+    assert {each.published.by: each.matched for each in results.comparisons} == {
+        "Small": False,
+        "Large": True,
+        "Early": True,
+        "Long": False,
+        "Vague": None,
+    }
+    assert "target" not in str(results)
+    hurried = run(tmp_path, CORRIDOR + published, "quick", quick=True)
+    assert {each.matched for each in hurried.comparisons} == {None}
+    unsaid = run(tmp_path, CORRIDOR + published.replace('["length"]', "[]"))
+    assert [each.matched for each in unsaid.comparisons if each.published.by == "Long"] == [None]
+
+
+SCORES = """
+def score(seed, values):
+    return {"accuracy": values[seed], "program_lines": values[seed]}
+"""
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "winner", "said"),
+    [
+        ([8, 9, 10], [1, 2, 3], "a", "a wins by 7: 9 against 2 for b."),
+        ([1, 9, 20], [1, 2, 3], None, "a leads by 8: 10 against 2 for b. The seeds vary too much"),
+        ([9], [2], None, "One seed cannot show"),
+        ([1, 3], [2, 2], None, "a and b tie at 2."),
+    ],
+)
+def test_a_winner_is_named_only_beyond_the_noise(tmp_path, ours, theirs, winner, said):
+    (tmp_path / "scores.py").write_text(SCORES)
+    probes = ", ".join(
+        f'{{ name = "scores.py:score", label = "{label}", parameters = {{ values = {given} }} }}'
+        for label, given in (("a", ours), ("b", theirs))
+    )
+    results = run(tmp_path, f"seeds = {len(ours)}\nprobe = [{probes}]")
+    accuracy, lines = results.findings
+    assert (accuracy.winner, lines.winner) == (winner, winner and "b")
+    assert said in accuracy.text
+    if len(set(theirs)) > 1:
+        assert (stats.ttest_ind(ours, theirs, equal_var=False).pvalue < 0.05) == bool(winner)
+    assert [line.worst for line in results.summary[:2]] == [min(ours), max(ours)]
+    assert [row[:2] for row in results.table("")[1:3]] == [["accuracy", "a"], ["accuracy", "b"]]
+
+
 def test_probes_give_labelled_rows_and_find_data(tmp_path):
     data = tmp_path / "data [set]"
     data.mkdir()

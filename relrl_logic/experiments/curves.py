@@ -37,7 +37,8 @@ def mean_curve(runs: Sequence[tuple[Sequence[float], Sequence[float]]]) -> Curve
 class WorldResults:
     """The rows of one world in one grid."""
 
-    def __init__(self, rows: Sequence[Row], timings: Sequence[Row]) -> None:
+    def __init__(self, label: str, rows: Sequence[Row], timings: Sequence[Row]) -> None:
+        self.label = label
         self._seconds = {
             (row.agent, row.seed, row.point): row.value
             for row in timings

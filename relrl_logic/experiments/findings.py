@@ -26,11 +26,8 @@ class Finding(NamedTuple):
     winner: str | None
     """The agent that is ahead by more than the seeds' noise, if one is."""
     is_contest: bool
+    subject: str
     text: str
-
-    @property
-    def subject(self) -> str:
-        return ", ".join(filter(None, [self.test, words(self.metric)]))
 
     def __str__(self) -> str:
         return f"{', '.join(filter(None, [self.grid, self.world, self.subject]))}: {self.text}"
@@ -47,7 +44,8 @@ def findings(spec: Spec, summary: Summary) -> list[Finding]:
         for test, metric in _telling(spec, trainings, standings):
             agents = standings[test, metric]
             winner, text = _contest(metric, direction(spec, metric), agents)
-            found.append(Finding(grid, world, test, metric, winner, len(agents) > 1, text))
+            subject = ", ".join(filter(None, [test, words(metric, spec)]))
+            found.append(Finding(grid, world, test, metric, winner, len(agents) > 1, subject, text))
     return found
 
 
@@ -92,6 +90,8 @@ def _contest(metric: str, sign: int, agents: dict[str, Floats]) -> tuple[str | N
         return None, f"{', '.join(level[:-1])} and {level[-1]} tie at {best}.{rest}"
     second = behind[0]
     if math.isinf(means[second]):
+        if len(agents[first]) > 1 and all(np.isinf(agents[other]).all() for other in behind):
+            return first, f"{first} wins, with {best}: no other agent got there on any seed."
         return None, f"only {first} got there on every seed, with {best}."
     lead = f"{_gap(metric, means[first], means[second])}: {best} against "
     lead += f"{amount(metric, means[second])} for {second}"

@@ -26,6 +26,12 @@ _GAINS = (
 )
 _COST_WORDS = {"error", "errors", "loss", "failure", "failures", "regret", "lines", "rules"}
 _RATES = ("optimal_rate", "success_rate", "cut_off_rate")
+_UNTIL = {
+    "reached": "share of runs that reach",
+    "episodes": "training episodes until",
+    "steps": "training steps until",
+    "seconds": "CPU seconds until",
+}
 _GLOSSARY = {
     "optimal_rate": ("optimal episodes", "The share of test episodes solved in the fewest steps."),
     "success_rate": ("successful episodes", "The share of test episodes that met the goal."),
@@ -37,7 +43,10 @@ _GLOSSARY = {
         "return in training",
         "The mean return of the training episodes since the last measurement, exploration and all.",
     ),
-    "leaves": ("size of the policy", "The rules of a decision list, or the leaves of the trees."),
+    "leaves": (
+        "size of the policy",
+        "The leaves of the trees that choose, or the rules of a list with its last resorts.",
+    ),
     "train_episodes": ("training episodes", "An agent may stop before those asked for."),
     "train_steps": ("training steps", "The actions taken in the world while learning."),
     "train_seconds": ("training CPU seconds", "With inferring the bias, and every refit."),
@@ -48,9 +57,7 @@ _GLOSSARY = {
 
 def built_in_metrics(training: Training) -> list[str]:
     milestones = [
-        f"{milestone.name}_{unit}"
-        for milestone in training.milestones
-        for unit in ("reached", "episodes", "steps", "seconds")
+        f"{milestone.name}_{unit}" for milestone in training.milestones for unit in _UNTIL
     ]
     return [*TEST_METRICS, *_TRAINING_METRICS, *_TIMINGS, *milestones]
 
@@ -76,7 +83,12 @@ def is_rate(metric: str) -> bool:
     return metric in _RATES
 
 
-def words(metric: str) -> str:
+def words(metric: str, spec: Spec | None = None) -> str:
+    """With a `spec`, its milestones are told from the metrics that they resemble."""
+    name, _, unit = metric.rpartition("_")
+    trainings = [job.work for job in spec.jobs if isinstance(job.work, Training)] if spec else []
+    if unit in _UNTIL and any(m.name == name for each in trainings for m in each.milestones):
+        return f"{_UNTIL[unit]} “{name}”"
     return _GLOSSARY[metric][0] if metric in _GLOSSARY else metric.replace("_", " ")
 
 

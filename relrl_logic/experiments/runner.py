@@ -73,7 +73,7 @@ def run_experiment(
     results = Results(design, target, tasks, dict(sorted(failures.items())))
     results.write_tables()
     if report:
-        from relrl_logic.experiments.report import write_report
+        from relrl_logic.experiments.report.page import write_report
 
         write_report(results)
     return results

@@ -181,12 +181,12 @@ def _beside(line: Line, compared: Sequence[Comparison]) -> Line:
 
 
 def cited(published: Published) -> str:
-    return f"{published.by} {figure(published.value)}".strip()
+    return f"{published.by} {amount(published.metric, published.value)}".strip()
 
 
 def _aim(target: Target) -> str:
     bounds = ((">=", target.bounds.at_least), ("<=", target.bounds.at_most))
-    text = ", ".join(f"{sign} {figure(bound)}" for sign, bound in bounds if bound is not None)
+    text = ", ".join(f"{sign} {bound:,.10g}" for sign, bound in bounds if bound is not None)
     return f"{text} each seed" if text and target.every_seed else text
 
 
@@ -196,6 +196,10 @@ def figure(value: float | str | None) -> str:
     if not math.isfinite(value):
         return "not reached" if value == math.inf else ""
     return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+
+
+def _span(low: float, high: float) -> str:
+    return " to ".join(dict.fromkeys(map(figure, (low, high))))
 
 
 def amount(metric: str, value: float | str) -> str:
@@ -225,8 +229,8 @@ def cells(lines: Sequence[Line], notes: Sequence[str]) -> list[list[str]]:
             *(line.world, line.test),
             line.metric if line.point is None else f"{line.metric} at {line.point:,}",
             *(line.agent, figure(line.seeds), figure(line.mean)),
-            "" if math.isnan(line.low) else f"{figure(line.low)} to {figure(line.high)}",
-            "" if line.seeds == 1 else f"{figure(line.lowest)} to {figure(line.highest)}",
+            "" if math.isnan(line.low) else _span(line.low, line.high),
+            "" if line.seeds == 1 else _span(line.lowest, line.highest),
             figure(line.published),
             {None: "", True: "yes", False: "no"}[line.matched],
             line.target,

@@ -8,11 +8,14 @@ from typing import Any
 from relrl_logic import checks
 from relrl_logic.errors import RelRLError
 from relrl_logic.logic.bias import shipped
+from relrl_logic.worlds.pictures import Svg
+from relrl_logic.worlds.pictures.blocks import towers_picture
 from relrl_logic.worlds.prolog import PrologWorld
 from relrl_logic.worlds.rendering import towers_text
 
 GOALS = ("stack", "unstack", "on", "tower")
 MOST_BLOCKS = 1000
+_AIMS = {"stack": "one tower", "unstack": "all on the floor"}
 
 Towers = Sequence[Sequence[str]]
 
@@ -76,11 +79,16 @@ class BlocksWorld(PrologWorld):
             slip=checks.number("slip", slip, 0, 1, ends="[)"),
         )
         self._deterministic = not slip
+        self._aim = _AIMS.get(goal, "")
 
     def _time_limit(self) -> int | None:
         if self._extra_steps is None:
             return None
         return (self.optimal_steps() or 0) + self._extra_steps
+
+    def picture(self) -> Svg:
+        """The current state."""
+        return towers_picture(self.whole_state(), self._aim)
 
     def render(self) -> Any:
         return towers_text(self.whole_state())

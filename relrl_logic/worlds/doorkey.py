@@ -9,6 +9,8 @@ from relrl_logic import checks
 from relrl_logic.errors import RelRLError
 from relrl_logic.logic.terms import Atom, State
 from relrl_logic.worlds.gym import GymWorld
+from relrl_logic.worlds.pictures import Svg
+from relrl_logic.worlds.pictures.grids import doorkey_picture
 
 try:
     from minigrid.core.actions import Actions
@@ -78,6 +80,10 @@ class DoorKey(GymWorld):
             raise RelRLError(f"unknown task {size!r}; the sizes are {self.tasks()}")
         self.env = self._grids[size]
         return super().reset(seed=int(layout))
+
+    def picture(self) -> Svg:
+        """The current state."""
+        return doorkey_picture(self._current())
 
     def render(self) -> str:
         return str(self.env.get_wrapper_attr("pprint_grid")())

@@ -126,7 +126,12 @@ class GymWorld(RelationalEnv):
         atoms = list(found)
         for atom in atoms:
             atom_text(atom)
-        return frozenset(map(plain, atoms))
+        self._state = frozenset(map(plain, atoms))
+        return self._state
+
+    def _current(self) -> State:
+        self.actions()  # refuses a world that has not been reset
+        return self._state
 
     def _unmasked(self, info: dict[str, Any]) -> list[Atom]:
         if "action_mask" not in info:

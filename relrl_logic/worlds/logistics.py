@@ -5,6 +5,8 @@ from typing import Any
 from relrl_logic import checks
 from relrl_logic.errors import RelRLError
 from relrl_logic.logic.bias import shipped
+from relrl_logic.worlds.pictures import Svg
+from relrl_logic.worlds.pictures.logistics import logistics_picture
 from relrl_logic.worlds.prolog import PrologWorld
 from relrl_logic.worlds.rendering import logistics_text
 
@@ -58,6 +60,10 @@ class Logistics(PrologWorld):
 
     def _time_limit(self) -> int | None:
         return self._limit
+
+    def picture(self) -> Svg:
+        """The current state."""
+        return logistics_picture(self.whole_state())
 
     def render(self) -> Any:
         return logistics_text(self.whole_state())

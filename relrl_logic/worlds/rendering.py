@@ -10,7 +10,7 @@ from relrl_logic.logic.terms import Atom, State, Term, predicate_of, show, to_te
 _WIDTH = 60
 
 
-def _natural(term: Term) -> list[str | int]:
+def natural_order(term: Term) -> list[str | int]:
     """An order in which b2 comes before b10."""
     parts = re.split(r"([0-9]+)", show(term))
     return [int(part) if index % 2 else part for index, part in enumerate(parts)]
@@ -18,7 +18,7 @@ def _natural(term: Term) -> list[str | int]:
 
 def facts_text(state: Iterable[Atom]) -> str:
     """Any state, with a paragraph for each predicate."""
-    ordered = sorted(state, key=lambda atom: (predicate_of(atom), _natural(atom)))
+    ordered = sorted(state, key=lambda atom: (predicate_of(atom), natural_order(atom)))
     return "\n".join(
         textwrap.fill(
             " ".join(map(to_text, atoms)),
@@ -31,12 +31,12 @@ def facts_text(state: Iterable[Atom]) -> str:
     )
 
 
-def _arguments(state: State, name: str, arity: int) -> list[Atom]:
+def arguments_of(state: State, name: str, arity: int) -> list[Atom]:
     found = [atom for atom in state if predicate_of(atom) == (name, arity)]
-    return [atom[1:] for atom in sorted(found, key=_natural)]
+    return [atom[1:] for atom in sorted(found, key=natural_order)]
 
 
-def _towers(pairs: Sequence[Atom], floor: str) -> list[list[Term]] | None:
+def towers_of(pairs: Sequence[Atom], floor: str) -> list[list[Term]] | None:
     """Each from the bottom up, or None if these (upper, lower) pairs are not towers."""
     upper = {lower: block for block, lower in pairs if lower != floor}
     towers = [[block] for block, lower in pairs if lower == floor]
@@ -64,11 +64,11 @@ def _drawn(towers: list[list[Term]]) -> list[str]:
 
 def towers_text(state: State, floor: str = "floor") -> str:
     """Blocks as towers, with the goal and any other facts below them."""
-    towers = _towers(_arguments(state, "on", 2), floor)
+    towers = towers_of(arguments_of(state, "on", 2), floor)
     if towers is None:
         return facts_text(state)
     lines, shown = _drawn(towers), {("on", 2), ("clear", 1)}
-    goal = _towers(_arguments(state, "goal_on", 2), floor)
+    goal = towers_of(arguments_of(state, "goal_on", 2), floor)
     if goal is not None and sum(map(len, goal)) > 1:
         lines += ["", "goal:", *_drawn(goal)]
         shown.add(("goal_on", 2))
@@ -78,16 +78,20 @@ def towers_text(state: State, floor: str = "floor") -> str:
 
 def logistics_text(state: State) -> str:
     """A line for each city in use, with its boxes and trucks. An arrow is a box's destination."""
-    goals = {box: f"->{show(city)}" for box, city in _arguments(state, "destination", 2)}
+    goals = {box: f"->{show(city)}" for box, city in arguments_of(state, "destination", 2)}
 
     def boxes(relation: str, place: Term) -> list[str]:
-        here = [box for box, where in _arguments(state, relation, 2) if where == place]
+        here = [box for box, where in arguments_of(state, relation, 2) if where == place]
         return [show(box) + goals.get(box, "") for box in here]
 
-    parked = _arguments(state, "truck_in_city", 2)
-    located = [*parked, *_arguments(state, "box_in_city", 2), *_arguments(state, "destination", 2)]
+    parked = arguments_of(state, "truck_in_city", 2)
+    located = [
+        *parked,
+        *arguments_of(state, "box_in_city", 2),
+        *arguments_of(state, "destination", 2),
+    ]
     lines = []
-    for city in sorted({city for _, city in located}, key=_natural):
+    for city in sorted({city for _, city in located}, key=natural_order):
         trucks = [
             f"{show(truck)}[{' '.join(boxes('box_on_truck', truck))}]"
             for truck, where in parked
@@ -107,10 +111,10 @@ def deictic_text(state: State) -> str:
         focus, marker = ("focused", block) in state, ("marked", block) in state
         return f"{'>' if focus else ' '}[{colour(block):^5}]{'*' if marker else ' '}"
 
-    placed = sorted(_arguments(state, "at", 3), key=lambda place: place[1:])
+    placed = sorted(arguments_of(state, "at", 3), key=lambda place: place[1:])
     stacks = itertools.groupby(placed, lambda place: place[1])
     drawn = _columns([[cell(block) for block, _, _ in stack] for _, stack in stacks])
-    held = ", ".join(colour(block) for (block,) in _arguments(state, "held", 1)) or "nothing"
+    held = ", ".join(colour(block) for (block,) in arguments_of(state, "held", 1)) or "nothing"
     return "\n".join([*drawn, f"> focus   * marker   holding {held}"])
 
 
@@ -121,6 +125,6 @@ def tmaze_text(state: State, length: int) -> str:
         mark = "@" if ("turned", side) in state else "$" if ("goal", side) in state else "."
         return "  " * length + mark
 
-    walking = not _arguments(state, "turned", 1)
+    walking = not arguments_of(state, "turned", 1)
     corridor = ("@" if walking and ("position", n) in state else "." for n in range(length + 1))
     return "\n".join([arm("left"), " ".join(corridor), arm("right")])

@@ -8,6 +8,8 @@ from gymnasium.envs.registration import find_highest_version
 
 from relrl_logic.logic.terms import Atom
 from relrl_logic.worlds.gym import GymWorld
+from relrl_logic.worlds.pictures import Svg
+from relrl_logic.worlds.pictures.grids import taxi_picture
 
 _MOVES = [("move", direction) for direction in ("south", "north", "east", "west")]
 _IN_TAXI = 4
@@ -31,6 +33,10 @@ class Taxi(GymWorld):
             for column in range(self._game.max_col)
             if self._game.desc[row + 1, 2 * column + 2] == b"|"
         ]
+
+    def picture(self) -> Svg:
+        """The current state."""
+        return taxi_picture(self._current(), self._game.max_col + 1, self._game.max_row + 1)
 
     def _describe(self, observation: int) -> Iterator[Atom]:
         row, column, passenger, destination = self._game.decode(observation)

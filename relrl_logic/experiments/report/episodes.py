@@ -1,0 +1,150 @@
+"""An episode of a trained agent, with what decided each move."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from relrl_logic.agents.base import Agent
+from relrl_logic.experiments.report.scenes import FactRow, Scene, in_order, scenes, snapshot
+from relrl_logic.logic.query import Path
+from relrl_logic.logic.terms import Atom, State, show
+from relrl_logic.policy.decision import RuleBased
+from relrl_logic.policy.explanation import Explanation, Offer, rule_name
+from relrl_logic.trees.clauses import counted
+from relrl_logic.worlds.protocol import Episode, Step, World
+
+MOST_MOVES = 50
+_MOST_OFFERS = 30
+_STARTS_TRIED = 10
+_PRUNED = "left out: expected to change nothing"
+
+
+class Choice(NamedTuple):
+    action: Atom
+    reason: str
+    fired: Path | int | None
+    """The way to a tree's leaf, or a position in the decision list, whose last resort is -1."""
+    clause: str
+    bindings: list[str]
+    offers: list[tuple[str, list[str]]]
+    """The actions on offer, grouped by what counted for them."""
+    unlisted: int
+    memory: list[str] | None
+    """None for an agent that has none."""
+
+
+class Move(NamedTuple):
+    scene: Scene
+    choice: Choice
+    reward: float
+
+
+class Replay(NamedTuple):
+    moves: list[Move]
+    last: Scene
+    ending: str
+    fixed: list[FactRow]
+
+
+def replay(agent: Agent, world: World, method: str = "act") -> Replay:
+    episode = Episode(world, _long_start(world), MOST_MOVES)
+    agent.reset()
+    snapshots, choices, steps = [snapshot(world, episode.state)], [], []
+    while not episode.over:
+        choose = _planned if method == "plan" else _acted
+        choices.append(choose(agent, episode.state, episode.actions))
+        steps.append(episode.step(choices[-1].action))
+        snapshots.append(snapshot(world, episode.state))
+    (*before, last), fixed = scenes(snapshots)
+    moves = list(map(Move, before, choices, (step.reward for step in steps)))
+    return Replay(moves, last, _ending(steps), fixed)
+
+
+def _long_start(world: World) -> int:
+    """A seed whose episode takes more than a move or two, chosen without regard to the agent."""
+    oracle = getattr(world, "optimal_steps", None)
+    if oracle is None:
+        return 0
+
+    def distance(seed: int) -> int:
+        world.reset(seed=seed)
+        return oracle() or 0
+
+    return max(range(_STARTS_TRIED), key=distance)
+
+
+def _ending(steps: Sequence[Step]) -> str:
+    last = steps[-1]
+    if last.terminated:
+        success = last.info.get("is_success") if isinstance(last.info, dict) else None
+        how = (
+            "The episode ends"
+            + {None: "", True: " in success", False: " in failure"}[
+                None if success is None else bool(success)
+            ]
+        )
+    else:
+        how = "The report stops here" if last.cut_off else "The world cuts the episode off"
+    total = sum(step.reward for step in steps)
+    return f"{how} after {counted(len(steps), 'move')}, with a return of {total:z.4g}."
+
+
+def _acted(agent: Agent, state: State, actions: Sequence[Atom]) -> Choice:
+    why = agent.explain(state, actions)
+    offers = [
+        Offer(action, standing or _standing(agent, state, action, why))
+        for action, standing in why.offers[:_MOST_OFFERS]
+    ]
+    agent.act(state, actions)  # keeps its memory in step
+    fired: Path | int | None = why.path
+    reason = f"it has the highest Q, {why.value or 0:.4g}"
+    if why.by_rules:
+        fired = -1 if why.rule is None else why.rule
+        reason = f"{rule_name(why.rule)} is the first that holds for an action on offer"
+        if why.rule is None:
+            reason = "no rule holds for any action, so the first on offer is taken"
+    elif len(offers) > 1 and why.runners_up[0][1] == why.value:
+        reason = f"it is the first on offer of those with the highest Q, {why.value:.4g}"
+    bindings = [f"{name} = {show(value)}" for name, value in why.bindings.items()]
+    listed, unlisted = _grouped(offers, {each.action for each in why.offers}, actions)
+    memory = None if agent.memoryless else _memory(why)
+    return Choice(why.action, reason, fired, why.clause, bindings, listed, unlisted, memory)
+
+
+def _standing(agent: Agent, state: State, action: Atom, why: Explanation) -> str:
+    """The rule that would choose this action if no other were on offer."""
+    rule = why.rule
+    if action != why.action and isinstance(agent, RuleBased):
+        rule = agent.decide(state, [action]).rule
+    return "no rule" if rule is None else rule_name(rule)
+
+
+def _planned(agent: Any, state: State, actions: Sequence[Atom]) -> Choice:
+    action, values = agent.plan(state, actions), agent.action_values(state, actions)
+    reason = "a search of the learned model gives it the highest value"
+    if values[action] < max(values.values()):
+        reason = "the policy prefers it, and a search of the model finds nothing clearly better"
+    ranked = sorted(values, key=lambda each: (each != action, -values[each]))[:_MOST_OFFERS]
+    offers = [Offer(each, f"searched value {values[each]:.4g}") for each in ranked]
+    return Choice(action, reason, None, "", [], *_grouped(offers, set(values), actions), None)
+
+
+def _grouped(
+    offers: Sequence[Offer], weighed: set[Atom], actions: Sequence[Atom]
+) -> tuple[list[tuple[str, list[str]]], int]:
+    pruned = [Offer(action, _PRUNED) for action in actions if action not in weighed]
+    shown = [*offers, *pruned][:_MOST_OFFERS]
+    groups: dict[str, list[str]] = {}
+    for action, standing in shown:
+        groups.setdefault(standing, []).append(show(action))
+    return list(groups.items()), len(actions) - len(shown)
+
+
+def _memory(why: Explanation) -> list[str]:
+    remembered = getattr(why, "remembered", None)
+    if remembered is not None:
+        return list(remembered)
+    return [
+        f"steps_ago({ago}, {show(atom)})"
+        for ago, facts in enumerate(why.past, 1)
+        for atom in in_order(facts)
+    ]
