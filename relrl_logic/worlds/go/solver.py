@@ -17,8 +17,8 @@ MOST_POINTS = 12
 LIVES = 254
 """In place of a number of moves, where Black cannot force the capture."""
 
-_CACHED_POSITIONS = 50_000_000
-"""For each size. A position takes about three bytes."""
+_CACHED_POSITIONS = 200_000_000
+"""For each size. A position takes a little over two bytes."""
 
 _BLACK, _WHITE = 0, 1
 _CAPTURED, _ILLEGAL = -1, -2
