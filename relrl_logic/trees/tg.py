@@ -38,6 +38,12 @@ class TGLimits:
     cost_exponent: float = 0.0
     """Among significant tests, each one's gain is divided by its cost to this power."""
 
+    def share(self, of_weight: float, examples: int) -> float:
+        """How far a leaf's value moves to the mean of new examples, given their share of all."""
+        if self.memory is None:
+            return of_weight
+        return max(of_weight, 1 - (1 - 1 / self.memory) ** examples)
+
 
 @dataclass
 class _Sums:
@@ -97,6 +103,28 @@ class _Tally(_Sums):
         return found
 
 
+class Preview:
+    """The values that leaves take as they learn targets one by one. It changes no leaf.
+
+    Each target can then rest on those before it, and Prolog still gets them all in one batch.
+    """
+
+    def __init__(self, limits: TGLimits) -> None:
+        self._limits = limits
+        self._learned: dict[Node, tuple[float, float]] = {}
+
+    def _value_and_weight(self, leaf: Node) -> tuple[float, float]:
+        return self._learned.get(leaf) or (leaf.value, leaf.data.weight if leaf.data else 0.0)
+
+    def value(self, leaf: Node) -> float:
+        return self._value_and_weight(leaf)[0]
+
+    def learn(self, leaf: Node, target: float) -> None:
+        value, weight = self._value_and_weight(leaf)
+        share = self._limits.share(1 / (weight + 1), 1)
+        self._learned[leaf] = value + share * (target - value), weight + 1
+
+
 class OnlineTree(Stateful):
     tree: Kept[Tree]
 
@@ -140,9 +168,7 @@ class OnlineTree(Stateful):
         tally.sums[1] += total[:, None] - yes
         tally.weight += total[WEIGHT]
         leaf.support += len(targets)
-        share = total[WEIGHT] / tally.weight
-        if self._limits.memory is not None:
-            share = max(share, 1 - (1 - 1 / self._limits.memory) ** len(targets))
+        share = self._limits.share(total[WEIGHT] / tally.weight, len(targets))
         mean = tally.shift + total[SUM] / total[WEIGHT]
         leaf.value = tidy(leaf.value + share * (mean - leaf.value), EXACT_DIGITS)
         return leaf.support >= self._limits.min_samples and self._try_split(leaf)
