@@ -41,13 +41,6 @@ def killing_moves(diagram):
     }
 
 
-def winning_actions(world):
-    graph, solution = world._graph, solve(world._graph)
-    results = graph.moves(world._position, black=True)
-    needed = {a: solution.moves_needed(results[m], black=False) for a, m in world._offer().items()}
-    return sorted((action for action in needed if needed[action] < LIVES), key=needed.get)
-
-
 # The rules
 
 
@@ -257,7 +250,7 @@ def test_best_play_captures_in_exactly_the_optimal_steps():
     world = TsumeGo(6, problems=70)
     for seed in range(30):
         world.reset(seed=seed)
-        results = [world.step(winning_actions(world)[0]) for _ in range(world.optimal_steps())]
+        results = [world.step(world.killing_moves()[0]) for _ in range(world.optimal_steps())]
         assert [result[1:4] for result in results[:-1]] == [(0, False, False)] * (len(results) - 1)
         assert results[-1][1:] == (1, True, False, {"is_success": True})
         assert "@" not in world.render()
@@ -279,7 +272,7 @@ def test_cutting_short_loses_no_game_that_could_still_be_won():
         is_lost = is_over = False
         while not is_over:
             action = chance.choice(world.actions())
-            is_lost |= action not in winning_actions(world)
+            is_lost |= action not in world.killing_moves()
             _, reward, terminated, truncated, _ = world.step(action)
             is_over = terminated or truncated
         mistakes += is_lost
@@ -391,7 +384,7 @@ def test_the_bias_describes_the_board():
     for seed in range(25):
         state, _ = world.reset(seed=seed)
         for _ in range(seed % 3):
-            state, *_ = world.step(chance.choice(winning_actions(world)))
+            state, *_ = world.step(chance.choice(world.killing_moves()))
         expected = set(described(book.stones_of(world.render()), set(world._frame.points)))
         example, found = Example.of((theory.store(state),), ("ask",)), set()
         for name, arity in ARITIES.items():

@@ -108,6 +108,20 @@ class TsumeGo(RelationalEnv):
         needed = solve(self._graph).moves_needed(self._position, black=True)
         return None if needed == LIVES else needed
 
+    def killing_moves(self) -> list[Atom]:
+        """The actions after which White still cannot live, the quickest first.
+
+        Like `optimal_steps()`, this is for scoring and teaching. No learner sees it.
+        """
+        results, solution = _black_moves(self._graph, self._position), solve(self._graph)
+        needed = {
+            action: solution.moves_needed(results[move], black=False)
+            for action, move in self._offer().items()
+        }
+        return sorted(
+            (action for action in needed if needed[action] < LIVES), key=needed.__getitem__
+        )
+
     def step_limit(self) -> int:
         """Six moves for each open point."""
         return _STEPS_PER_POINT * self._graph.size
