@@ -3,7 +3,7 @@ BIN := .venv/bin
 OLDEST := .venv/oldest
 SUDO := $(shell [ "$$(id -u)" = 0 ] || echo sudo)
 
-.PHONY: demo test test-oldest lint swipl
+.PHONY: demo test test-oldest lint docs gallery swipl
 
 demo: swipl .venv/installed
 	$(BIN)/relrl demo
@@ -22,6 +22,13 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Any broken link, or page that the navigation lacks, is an error.
+docs: swipl .venv/installed-dev
+	$(BIN)/sphinx-build --quiet --fresh-env --fail-on-warning docs site
+
+gallery: swipl .venv/installed-dev
+	$(BIN)/python docs/gallery/make.py
 
 swipl:
 	@command -v swipl >/dev/null || $(MAKE) --no-print-directory install-swipl

@@ -135,7 +135,7 @@ def test_a_tree_lights_the_leaf_whose_value_decided(page):
     agent = page.locator(".agent").nth(1)
     agent.locator("summary").first.press("Enter")
     best = agent.locator(".frame:visible .offers th").first.inner_text()
-    assert f"→ {best.removeprefix('Q = ')} " in agent.locator(".lit").inner_text()
+    assert f"→ {best.partition(' = ')[2]} " in agent.locator(".lit").inner_text()
 
 
 @pytest.mark.parametrize(("width", "scheme"), [(1280, "light"), (360, "dark")])

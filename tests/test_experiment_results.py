@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from experiment_support import BLOCKS, CORRIDOR, read_csv, run, values, write_spec
 from scipy import stats
-from support import ROOT, relrl
+from support import relrl
 
 from relrl_logic import RelRLError, TGAgent, evaluate, load
 from relrl_logic.experiments import run_experiment
@@ -98,6 +98,16 @@ def test_each_published_figure_gets_a_verdict(tmp_path):
     assert {each.matched for each in hurried.comparisons} == {None}
     unsaid = run(tmp_path, CORRIDOR + published.replace('["length"]', "[]"))
     assert [each.matched for each in unsaid.comparisons if each.published.by == "Long"] == [None]
+
+
+def test_the_spec_may_say_which_score_counts(tmp_path):
+    plain = run(tmp_path, BLOCKS.replace("[5, 10]", "10"))
+    chosen = run(tmp_path, 'headline = "success_rate"' + BLOCKS.replace("[5, 10]", "10"))
+    assert [each.metric for each in plain.findings + chosen.findings] == [
+        "optimal_rate",
+        "success_rate",
+    ]
+    assert "success_rate" in str(chosen)
 
 
 SCORES = """
@@ -201,14 +211,6 @@ def test_a_mean_curve_interpolates_and_holds_a_stopped_run():
     curve = mean_curve([([0, 4], [0, 1]), ([2, 8], [0, 0.6])])
     assert curve.x.tolist() == [2, 4, 8]
     assert curve.mean == pytest.approx([0.25, 0.6, 0.8])
-
-
-def test_the_example_runs(tmp_path):
-    spec = ROOT / "examples" / "experiment" / "transfer.toml"
-    results = run_experiment(spec, tmp_path, quick=True, jobs=1, report=False)
-    assert not results.failures
-    assert len(values(results.rows, "optimal_rate", test="20 blocks")) == 6
-    assert min(values(results.rows, "program_lines")) > 5
 
 
 def test_reproduce_lists_the_shipped_specs_and_suggests_one():

@@ -39,7 +39,7 @@ def test_a_rule_has_one_number_in_the_program_the_drawing_and_the_explanation(bl
 
 def test_a_trees_drawing_and_its_clauses_use_the_same_names(blocks_bias):
     counting = Bias.from_text(re.sub(r"rmode\(\(?(clear|on|above|higher).*", "", blocks_bias.text))
-    agent = TGAgent(counting, min_samples=10).learn(BlocksWorld((4, 5)), episodes=60)
+    agent = TGAgent(counting, min_samples=10, p_tree=False).learn(BlocksWorld((4, 5)), episodes=60)
     clauses = re.findall(r"^q_value\(move.*?\.$", agent.to_prolog(), re.DOTALL | re.MULTILINE)
 
     def paths(branch, above):

@@ -282,7 +282,7 @@ class Agent(ABC, serial.Stateful):
         return []
 
     def decision_list(self) -> list[str] | None:
-        """The policy's clauses in the order in which they are tried, or None if Q trees choose."""
+        """The policy's clauses in the order in which they are tried, or None if trees choose."""
         policy = getattr(self, "policy", None)
         if not isinstance(policy, DecisionList):
             return None

@@ -54,11 +54,15 @@ class WorldResults:
     def tests(self) -> list[str]:
         return [test for test, metric in self._series if metric == "mean_return"]
 
-    def headline(self, tests: Sequence[str]) -> str:
-        """The most telling metric that all of these tests have."""
-        if all((test, "optimal_rate") in self._series for test in tests):
+    def headline(self, tests: Sequence[str], scores: Sequence[str]) -> str:
+        """The first of the `scores` that all of these tests have."""
+        if "optimal_rate" in scores and all(
+            (test, "optimal_rate") in self._series for test in tests
+        ):
             return "optimal_rate"
-        if not all((test, "success_rate") in self._series for test in tests):
+        if "success_rate" not in scores or not all(
+            (test, "success_rate") in self._series for test in tests
+        ):
             return "mean_return"
         successes = (self.last_values(test, "success_rate").values() for test in tests)
         ever = any(values.any() for agents in successes for values in agents)

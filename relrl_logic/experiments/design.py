@@ -164,6 +164,8 @@ class Spec:
     jobs: tuple[Job, ...]
     published: tuple[Published, ...]
     targets: tuple[Target, ...]
+    scores: tuple[str, ...]
+    """A test is judged by the first of these metrics that it has."""
     lower_is_better: tuple[str, ...]
     higher_is_better: tuple[str, ...]
 

@@ -56,7 +56,7 @@ def _telling(
     milestones = [milestone for training in trainings for milestone in training.milestones]
     costs = {f"{each.name}_{unit}" for each in milestones for unit in ("steps", "seconds")}
     # Runs that stop at a score all end near it.
-    scores = [] if any(each.stop for each in milestones) else list(_scores(standings))
+    scores = [] if any(each.stop for each in milestones) else list(_scores(spec, standings))
     own = [key for key in standings if direction(spec, key[1]) and not meaning(key[1])]
     cited = [key for key in own if any(each.metric == key[1] for each in spec.published)]
     metrics = list(dict.fromkeys(metric for _, metric in cited or own))[:_MOST_MEASURES]
@@ -64,12 +64,12 @@ def _telling(
     return [*scores, *(key for key in standings if key[1] in costs)] or measures
 
 
-def _scores(standings: Standings) -> Iterator[tuple[str, str]]:
+def _scores(spec: Spec, standings: Standings) -> Iterator[tuple[str, str]]:
     """For each test, the most telling metric that is not 0 for all."""
     for test in (test for test, metric in standings if metric == "mean_return"):
         rates = (
             metric
-            for metric in ("optimal_rate", "success_rate")
+            for metric in spec.scores
             if any(values.any() for values in standings.get((test, metric), {}).values())
         )
         yield test, next(rates, "mean_return")

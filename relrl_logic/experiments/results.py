@@ -70,7 +70,7 @@ class Results:
     def lines(self, grid: str, everything: bool = False) -> list[Line]:
         """By default: a score for each test, the main costs, and whatever the spec points at."""
         lines = [line for line in self.summary if line.grid == grid]
-        rated = {line[:4] for line in lines if line.metric == "optimal_rate"}
+        rated = {line[:4] for line in lines if line.metric == "optimal_rate" == self.spec.scores[0]}
         judged = {line[:4] for line in lines if line.metric == "success_rate"}
 
         def is_minor(line: Line) -> bool:

@@ -126,6 +126,7 @@ class Grid(_Runs):
 class Top(_Runs):
     title: str | None = None
     grid: Any = None
+    headline: Literal["optimal_rate", "success_rate", "mean_return"] = "optimal_rate"
     lower_is_better: list[str] = Field([])
     higher_is_better: list[str] = Field([])
 

@@ -26,6 +26,7 @@ from relrl_logic.experiments.design import (
 from relrl_logic.experiments.sections import Section, innermost
 from relrl_logic.files import StrPath, as_path, read_text
 
+_SCORES = ("optimal_rate", "success_rate", "mean_return")
 _UNITS = ("episodes", "steps")
 
 
@@ -71,6 +72,7 @@ def read_spec(path: StrPath, quick: bool = False) -> Spec:
         jobs=tuple(jobs),
         published=tuple(published),
         targets=tuple(targets),
+        scores=_SCORES[_SCORES.index(top.headline) :],
         lower_is_better=tuple(top.lower_is_better),
         higher_is_better=tuple(top.higher_is_better),
     )

@@ -41,6 +41,7 @@ class Run:
         return build_world(self._world.changed(changes), self._places)
 
     def path(self, text: str) -> Path:
+        """A file that is named as in the spec."""
         return self._places.path(text)
 
 

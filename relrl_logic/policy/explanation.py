@@ -39,7 +39,7 @@ class Explanation:
     runners_up: list[tuple[Atom, float]]
     """The actions that would come next, each with its Q. Where rules choose, Q plays no part."""
     by_rules: bool = False
-    """Whether a list of rules chose, and not the highest Q."""
+    """Whether a list of rules chose, and not the highest score."""
     rule: int | None = None
     """The position of the rule that chose, from 0, or None for the last resort."""
     offers: list[Offer] = field(default_factory=list, repr=False)
@@ -53,7 +53,8 @@ class Explanation:
         if self.by_rules:
             reason = f"by {rule_name(self.rule)}"
         else:
-            reason = f"with Q = {self.value:.4g}, by the clause"
+            score = self.offers[0].standing if self.offers else f"Q = {self.value:.4g}"
+            reason = f"with {score}, by the clause"
         lines = [f"{show(self.action)}, {reason}", self.clause]
         if self.bindings:
             lines.append("where " + ", ".join(f"{n} = {show(v)}" for n, v in self.bindings.items()))

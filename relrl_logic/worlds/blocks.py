@@ -21,12 +21,15 @@ Towers = Sequence[Sequence[str]]
 
 
 class BlocksWorld(PrologWorld):
-    """Blocks are moved one at a time, and the goal pays 1.
+    """Blocks are moved one at a time, and the goal pays 1 and ends the episode.
+
+    States hold `on(X, Y)`, `clear(X)` and `goal_on(A, B)`. The action is `move(X, Y)`, in which Y
+    may be `floor`.
 
     Args:
-        blocks: A size, or several from which each episode draws one.
+        blocks: A size from 2 to 1,000, or several from which each episode draws one.
         goal: "stack" (one tower), "unstack" (all on the floor), "on" (one block on another) or
-            "tower" (a whole configuration, drawn for each episode).
+            "tower" (a whole configuration, drawn for each episode; it has no `optimal_steps`).
         moves: "legal", or "all" to offer every ground move; an illegal one changes nothing.
         start: Towers, each bottom first, such as `["ab", "c"]`. It replaces `blocks`. By default
             every state that does not meet the goal is equally likely.

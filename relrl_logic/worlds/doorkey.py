@@ -53,7 +53,7 @@ def _at_goal(reward: float, terminated: bool) -> bool:
 
 
 class DoorKey(GymWorld):
-    """Each episode has one of the sizes, which count the outer walls."""
+    """MiniGrid's DoorKey, in full view. Each episode draws a size, which counts the walls."""
 
     def __init__(self, size: int | Iterable[int] = (5, 6)) -> None:
         given = size if isinstance(size, Iterable) and not isinstance(size, str) else [size]

@@ -54,15 +54,18 @@ def _action_table(actions: Actions | None, space: gymnasium.Space[Any]) -> dict[
 
 
 class GymWorld(RelationalEnv):
-    """Rewards and time limits are the environment's own. See docs/gymnasium.md.
+    """Any Gymnasium environment as a world. Rewards and time limits stay its own.
 
     Args:
         env: An environment, or an id for `gymnasium.make`.
-        atoms: Turns an observation into the atoms that hold.
-        actions: An atom or a name for each discrete action, or a dict from atoms to the
-            environment's actions. By default, `("action", 0)` and so on.
-        masked: Offers only the actions that `info["action_mask"]` allows.
-        success: Says from the last step's reward and `terminated` whether an episode succeeded.
+        atoms: Returns or yields the atoms that hold in an observation. NumPy's numbers will do.
+        actions: An atom or a name for each discrete action, in order; or a dict from atoms to the
+            environment's actions, which can leave some out or pick points of a continuous space,
+            in any number type. By default, `("action", 0)` and so on.
+        masked: Offers only the actions that `info["action_mask"]` allows. It is read as the space's
+            `sample(mask)` reads it; for `MultiDiscrete`, the masks may also be joined end to end.
+        success: Says from the last step's reward and `terminated` whether an episode succeeded,
+            as `info["is_success"]`. Without either, there is no success rate.
     """
 
     def __init__(

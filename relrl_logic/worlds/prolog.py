@@ -37,7 +37,7 @@ def _parameter_text(value: object) -> str:
 
 
 class PrologWorld(RelationalEnv):
-    """`parameters` override the file's `parameter/2` facts. The format is in docs/worlds.md."""
+    """A world whose rules are a Prolog file. `parameters` override its `parameter/2` facts."""
 
     def __init__(self, path: StrPath, /, **parameters: object) -> None:
         super().__init__()

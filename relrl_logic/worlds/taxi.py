@@ -20,7 +20,7 @@ def _delivered(reward: float, terminated: bool) -> bool:
 
 
 class Taxi(GymWorld):
-    """Positions are (column, row), from the north-west corner."""
+    """Gymnasium's Taxi. Positions are (column, row), from the north-west corner."""
 
     def __init__(self) -> None:
         name = f"Taxi-v{find_highest_version(None, 'Taxi')}"

@@ -14,10 +14,10 @@ if TYPE_CHECKING:
 
 def command(
     agent: options.AgentFile,
-    tree: Annotated[bool, typer.Option("--tree", help="Draw the tree that chooses.")] = False,
+    tree: Annotated[bool, typer.Option("--tree", help="Draw the rules or trees.")] = False,
     q_tree: Annotated[bool, typer.Option("--q-tree", help="Draw the Q tree.")] = False,
-    dot: Annotated[bool, typer.Option("--dot", help="Print the tree for Graphviz.")] = False,
-    svg: Annotated[bool, typer.Option("--svg", help="Print the tree as SVG.")] = False,
+    dot: Annotated[bool, typer.Option("--dot", help="Print the drawing for Graphviz.")] = False,
+    svg: Annotated[bool, typer.Option("--svg", help="Print the drawing as SVG.")] = False,
     policy: Annotated[bool, typer.Option("--policy", help="Leave q_value/2 out.")] = False,
     bias: Annotated[bool, typer.Option("--bias", help="Print the agent's bias.")] = False,
     planner: Annotated[
@@ -26,7 +26,7 @@ def command(
     trust: Annotated[bool, typer.Option("--trust", hidden=True)] = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """Print a saved agent as a standalone Prolog program, or as a tree. Nothing in it is run."""
+    """Print a saved agent as a standalone Prolog program, or draw it. Nothing in it is run."""
     from relrl_logic.agents.registry import load_inert
 
     if options.is_policy_file(agent):

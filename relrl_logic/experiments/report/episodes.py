@@ -96,14 +96,15 @@ def _acted(agent: Agent, state: State, actions: Sequence[Atom]) -> Choice:
     ]
     agent.act(state, actions)  # keeps its memory in step
     fired: Path | int | None = why.path
-    reason = f"it has the highest Q, {why.value or 0:.4g}"
+    best = offers[0].standing
+    reason = f"it has the highest score, {best}"
     if why.by_rules:
         fired = -1 if why.rule is None else why.rule
         reason = f"{rule_name(why.rule)} is the first that holds for an action on offer"
         if why.rule is None:
             reason = "no rule holds for any action, so the first on offer is taken"
-    elif len(offers) > 1 and why.runners_up[0][1] == why.value:
-        reason = f"it is the first on offer of those with the highest Q, {why.value:.4g}"
+    elif len(offers) > 1 and offers[1].standing == best:
+        reason = f"it comes first of those with the highest score, {best}"
     bindings = [f"{name} = {show(value)}" for name, value in why.bindings.items()]
     listed, unlisted = _grouped(offers, {each.action for each in why.offers}, actions)
     memory = None if agent.memoryless else _memory(why)

@@ -102,7 +102,7 @@ def _over_time(
     scores = [
         (test, metric)
         for test, metric in series
-        if world.is_score(test, metric) and metric in {world.headline([test]), *aimed}
+        if world.is_score(test, metric) and metric in {painter.headline(world, [test]), *aimed}
     ] or [key for key in series if key == ("", "online_return")]
     others = [k for k in series if not world.is_score(*k) and k not in scores and world.varies(*k)]
     if scores:
@@ -185,6 +185,9 @@ class _Painter:
         index = list(dict.fromkeys(each.published.by for each in self._published)).index(system)
         return _PUBLISHED | {"marker": _PUBLISHED_MARKERS[index % len(_PUBLISHED_MARKERS)]}
 
+    def headline(self, world: WorldResults, tests: Sequence[str]) -> str:
+        return world.headline(tests, self._spec.scores)
+
     def undrawn(self) -> list[Comparison]:
         return [each for n, each in enumerate(self._published) if n not in self._drawn]
 
@@ -266,13 +269,15 @@ class _Painter:
             for agent in world.last_values(test, "mean_return")
         }
         cited = {
-            (label, test): self._cited(label, test, world.headline(world.tests), at_points=False)
+            (label, test): self._cited(
+                label, test, self.headline(world, world.tests), at_points=False
+            )
             for label, (world, _) in worlds.items()
             for test in world.tests
         }
         figure, all_axes = self._figure(len(worlds), drawn, itertools.chain(*cited.values()))
         for axes, (label, (world, trainings)) in zip(all_axes, worlds.items(), strict=True):
-            tests, metric = world.tests, world.headline(world.tests)
+            tests, metric = world.tests, self.headline(world, world.tests)
             parameter, sizes = _size_parameter(trainings, tests)
             if parameter:
                 tests = [test for _, test in sorted(zip(sizes, tests, strict=True))]
