@@ -167,7 +167,7 @@ def test_printing_leaves_nothing_out(page, results):
         "High 150%, not matched",
         *saved(results, "fitted").rule_texts(),
     ]
-    for text in [*wanted, saved(results, "tg").to_prolog().split("% Background")[0]]:
+    for text in [*wanted, saved(results, "tg").to_prolog(values=False).split("% Background")[0]]:
         assert "".join(text.split()) in printed.replace("ﬂ", "fl").replace("ﬁ", "fi")
     assert page.locator(".agent[open]").count() == 1
 

@@ -111,8 +111,8 @@ def test_the_spec_may_say_which_score_counts(tmp_path):
 
 
 SCORES = """
-def score(seed, values):
-    return {"accuracy": values[seed], "program_lines": values[seed]}
+def score(agent, run, values):
+    return {"accuracy": values[run.seed], "program_lines": values[run.seed]}
 """
 
 
@@ -127,18 +127,21 @@ def score(seed, values):
 )
 def test_a_winner_is_named_only_beyond_the_noise(tmp_path, ours, theirs, winner, said):
     (tmp_path / "scores.py").write_text(SCORES)
-    probes = ", ".join(
-        f'{{ name = "scores.py:score", label = "{label}", parameters = {{ values = {given} }} }}'
+    agents = ", ".join(
+        f'{{ name = "own.py:Walker", label = "{label}", '
+        f'measure = {{ name = "scores.py:score", parameters = {{ values = {given} }} }} }}'
         for label, given in (("a", ours), ("b", theirs))
     )
-    results = run(tmp_path, f"seeds = {len(ours)}\nprobe = [{probes}]")
+    text = CORRIDOR.replace('"own.py:Walker"', f"[{agents}]") + "test = []"
+    results = run(tmp_path, text.replace("seeds = 2", f"seeds = {len(ours)}"))
     accuracy, lines = results.findings
     assert (accuracy.winner, lines.winner) == (winner, winner and "b")
     assert said in accuracy.text
     if len(set(theirs)) > 1:
         assert (stats.ttest_ind(ours, theirs, equal_var=False).pvalue < 0.05) == bool(winner)
-    assert [line.worst for line in results.summary[:2]] == [min(ours), max(ours)]
-    assert [row[:2] for row in results.table("")[1:3]] == [["accuracy", "a"], ["accuracy", "b"]]
+    worst = {line.metric: line.worst for line in results.summary if line.agent == "a"}
+    assert (worst["accuracy"], worst["program_lines"]) == (min(ours), max(ours))
+    assert [row[1:3] for row in results.table("")[-2:]] == [["program_lines", x] for x in "ab"]
 
 
 def test_probes_give_labelled_rows_and_find_data(tmp_path):

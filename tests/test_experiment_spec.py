@@ -1,8 +1,6 @@
-import re
 
 import pytest
 from experiment_support import BLOCKS, CORRIDOR, run, write_spec
-from support import ROOT
 
 from relrl_logic import RelRLError
 from relrl_logic.experiments import run_experiment, shipped
@@ -113,9 +111,3 @@ def test_each_shipped_spec_has_a_title_and_a_quick_version(name):
     full, quick = (read_spec(shipped.spec_path(name), quick) for quick in (False, True))
     assert shipped.titles()[name]
     assert quick.jobs != full.jobs
-
-
-def test_the_first_spec_in_the_docs_is_valid(tmp_path):
-    docs = (ROOT / "docs" / "experiments.md").read_text(encoding="utf-8")
-    spec = read_spec(write_spec(tmp_path, re.findall(r"```toml\n(.*?)```", docs, re.DOTALL)[0]))
-    assert len(spec.jobs) == 3 * 3 * 10

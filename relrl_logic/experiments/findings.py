@@ -43,9 +43,18 @@ def findings(spec: Spec, summary: Summary) -> list[Finding]:
         trainings = [each for each in spec.trainings(grid) if each.world.label == world]
         for test, metric in _telling(spec, trainings, standings):
             agents = standings[test, metric]
-            winner, text = _contest(metric, direction(spec, metric), agents)
+            # Probes are as often sizes of one thing as rivals.
+            is_contest = bool(trainings) and len(agents) > 1
+            if is_contest:
+                winner, text = _contest(metric, direction(spec, metric), agents)
+            else:
+                each = (f"{amount(metric, x.mean())} for {agent}" for agent, x in agents.items())
+                winner, text = None, f"{'; '.join(each)}."
+            successes = standings.get((test, "success_rate"), {}).values()
+            if metric == "mean_return" and successes and not any(map(np.any, successes)):
+                text += " No episode succeeded."
             subject = ", ".join(filter(None, [test, words(metric, spec)]))
-            found.append(Finding(grid, world, test, metric, winner, len(agents) > 1, subject, text))
+            found.append(Finding(grid, world, test, metric, winner, is_contest, subject, text))
     return found
 
 
@@ -79,8 +88,6 @@ def _contest(metric: str, sign: int, agents: dict[str, Floats]) -> tuple[str | N
     means = {agent: float(f"{values.mean():.12g}") for agent, values in agents.items()}
     first, *others = sorted(agents, key=lambda agent: -sign * means[agent])
     best = amount(metric, means[first])
-    if not others:
-        return None, f"{best} for {first}."
     level = [first, *(agent for agent in others if means[agent] == means[first])]
     behind = [agent for agent in others if agent not in level]
     if len(level) > 1:

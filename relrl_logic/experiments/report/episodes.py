@@ -124,6 +124,8 @@ def _planned(agent: Any, state: State, actions: Sequence[Atom]) -> Choice:
     reason = "a search of the learned model gives it the highest value"
     if values[action] < max(values.values()):
         reason = "the policy prefers it, and a search of the model finds nothing clearly better"
+    elif list(values.values()).count(values[action]) > 1:
+        reason = "a search of the learned model finds nothing better, though others are as good"
     ranked = sorted(values, key=lambda each: (each != action, -values[each]))[:_MOST_OFFERS]
     offers = [Offer(each, f"searched value {values[each]:.4g}") for each in ranked]
     return Choice(action, reason, None, "", [], *_grouped(offers, set(values), actions), None)
