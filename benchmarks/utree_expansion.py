@@ -30,7 +30,7 @@ def expansion(seed, instances=5000, ks=(0.01, 0.001), compared=6):
     The loop is timed on `compared` of the chains, and scaled to the number drawn.
     """
     bias = graph_bias((name, *types) for name, types in Bias.builtin("deictic").actions)
-    unsplit = {"fringe_depth": 1, "k": 0.9, "significance": 1e-300, "adapt": False}
+    unsplit = {"fringe_depth": 1, "k": 0.9, "significance": 1e-300, "adapt": False, "recall": False}
     agent = UTreeAgent(bias, seed=seed, epsilon=1, warmup=0, **unsplit)
     learner = agent.learn(DeicticBlocks(), steps=instances).learner
     values, random = learner.values(), np.random.default_rng(seed)
@@ -38,10 +38,12 @@ def expansion(seed, instances=5000, ks=(0.01, 0.001), compared=6):
     found = []
     for k in ks:
         began = time.process_time()
-        learner.outcomes = outcomes = Outcomes(agent.theory, learner.store)
+        learner.outcomes = outcomes = Outcomes(learner.outcomes.recall, learner.store)
         judge = learner.split_test(values, random)
         sampler = Distinctions(agent.language, outcomes, judge.rows, sample_size(0.99, k), random)
-        tests, holds = outcomes.matrix(place.path, sampler.chained(place.path, CHAIN), judge.rows)
+        tests, holds = outcomes.chain_matrix(
+            place.path, sampler.chained(place.path, CHAIN), judge.rows
+        )
         judge.pick(place, FringeSearch(judge, sampler).shortlist(place, tests, holds))
         seconds = time.process_time() - began
         if not found:
@@ -78,8 +80,8 @@ def _goal(term, states, step=0):
 
 
 def _loop(agent, judge, tests):
-    store, states = agent.learner.store, {name: len(t) for name, t in agent.theory.bias.states}
-    windows = [store.example(row).states for row in judge.rows.tolist()]
+    states = {name: len(t) for name, t in agent.theory.bias.states}
+    windows = [judge.outcomes.example(row).states for row in judge.rows.tolist()]
     lines = [":- style_check(-singleton), style_check(-discontiguous), style_check(-no_effect)."]
     lines += [f":- dynamic {name}/{arity + 1}." for name, arity in states.items()]
     for state in {state for window in windows for state in window}:

@@ -1,5 +1,6 @@
 :- module(relrl_evaluate,
-          [ compile_pack/6,
+          [ answers/6,
+            compile_pack/6,
             compile_router/5,
             forget/3,
             run_pack/4,
@@ -11,7 +12,8 @@
 
 An example is e(StateId, ..., Atom), laid out by a head,
 head(Offsets, Name, Arity), with one state for each time offset. '$at'(Offset, Goal)
-asks Goal of that state; a plain goal is about offset 0.
+asks Goal of that state; a plain goal is about offset 0. For the offset
+memory(Earlier, WhenLast), an example has what goals of these names read: see memory.pl.
 
 A _pack_ holds many tests that share a context, the yes-tests above them. A
 _router_ holds a whole tree.
@@ -24,6 +26,7 @@ _router_ holds a whole tree.
 :- use_module(library(solution_sequences), [distinct/2, limit/2]).
 :- use_module(errors).
 :- use_module(goals).
+:- use_module(memory, [recalling/4]).
 :- use_module(notes).
 :- use_module(program, [place_of/3, refresh_tables/1]).
 :- use_module(sharing, [shared_scans/6]).
@@ -48,25 +51,30 @@ body(frame(Module, _, _), _, _, Body) :-
     !,
     Body = relrl_errors:refuse("this agent was loaded only to be shown", []).
 body(Frame, Fixed, Written, Body) :-
-    Frame = frame(Module, States, _),
+    Frame = frame(Module, _, _),
     maplist(spelled_goal(Module), Written, Goals),
-    maplist(timed(States), Goals, Timed, Timeless),
+    maplist(timed(Frame), Goals, Timed, Timeless),
     maplist(vet_goal(Module), Timeless),
     without_equalities(Module, Fixed, Timed, Fewer),
     conjunction(Fewer, Conjunction),
     now(Frame, Id),
     carried(Module, Id, Conjunction, Body).
 
-timed(States, Goal, Timed, Timeless) :-
+timed(Frame, Goal, Timed, Timeless) :-
+    Frame = frame(Module, States, _),
     (   var(Goal)
     ->  Timed = Goal, Timeless = Goal
     ;   Goal = '$at'(Offset, Inner)
     ->  memberchk(Offset-Id, States),
-        timed(States, Inner, Timed0, Timeless),
+        timed(Frame, Inner, Timed0, Timeless),
         Timed = '$in'(Id, Timed0)
+    ;   memberchk(memory(Earlier, WhenLast)-Memory, States),
+        ( functor(Goal, Earlier, 1) ; functor(Goal, WhenLast, 2) )
+    ->  recalling(Module, Memory, Goal, Timed),
+        Timeless = true
     ;   ( Goal = (\+ _) ; Goal = (_, _) )
     ->  Goal =.. [Name|Parts],
-        maplist(timed(States), Parts, Timeds, Timelesses),
+        maplist(timed(Frame), Parts, Timeds, Timelesses),
         Timed =.. [Name|Timeds],
         Timeless =.. [Name|Timelesses]
     ;   Timed = Goal, Timeless = Goal
@@ -215,6 +223,24 @@ run([Example|Examples], Module, Id, Limit, Answers) :-
 %   and holes, among the joint solutions of Tests. Holes are in the last test.
 
 solutions(Module, Head, Tests, Wanted, Most, Examples, Values) :-
+    found(Module, Head, Tests, Wanted, first(Most), Examples, Values).
+
+%!  answers(+Module, +Head, +Test, +Wanted, +Examples, -Values) is det.
+%
+%   As solutions/7, but all of them, with '$unbound' where Test gives no value.
+
+answers(Module, Head, Test, Wanted, Examples, Values) :-
+    found(Module, Head, [Test], Wanted, all, Examples, Values).
+
+distinct_query(first(Most), Found, Goal, limit(Most, distinct(Found, ( Goal, ground(Found) )))).
+distinct_query(all, Found, Goal,
+               ( findall(Found, ( Goal, term_variables(Found, Free), maplist(=('$unbound'), Free) ),
+                         Repeated),
+                 sort(Repeated, Distinct),
+                 member(Found, Distinct)
+               )).
+
+found(Module, Head, Tests, Wanted, Which, Examples, Values) :-
     example_frame(Module, Head, Example, Frame),
     Frame = frame(_, _, Arguments),
     environment(Arguments, Environment),
@@ -225,7 +251,7 @@ solutions(Module, Head, Tests, Wanted, Most, Examples, Values) :-
     body(Frame, Arguments, Goals, Body),
     now(Frame, Now),
     inference_limit(Limit),
-    Query = limit(Most, distinct(Found, ( Module:Body, ground(Found) ))),
+    distinct_query(Which, Found, Module:Body, Query),
     findall(Each,
             ( member(Example, Examples),
               b_setval(relrl_state, Now),

@@ -12,7 +12,7 @@ class TestLiftedActions(AgentChecks):
     episodes = 30
 
     def make(self, seed=0, **options):
-        return super().make(seed, history=1, **options)
+        return super().make(seed, history=1, recall=False, **options)
 
     def exported_choices(self, folder, agent, walk):
         return choices_in_swipl(folder, agent, walk)

@@ -20,12 +20,14 @@ def score(agent, world):
 
 @pytest.fixture(scope="module")
 def matcher():
-    return UTreeAgent(MatchToSample.bias, history=2).learn(MatchToSample(), episodes=150)
+    agent = UTreeAgent(MatchToSample.bias, history=2, recall=False)
+    return agent.learn(MatchToSample(), episodes=150)
 
 
 @pytest.mark.parametrize("history", [3, 4])
-def test_the_cue_is_used_only_if_the_history_reaches_it(history):
-    agent = UTreeAgent(Bias.builtin("tmaze"), history=history).learn(TMaze(4), steps=500)
+def test_without_recall_the_cue_is_used_only_if_the_history_reaches_it(history):
+    agent = UTreeAgent(Bias.builtin("tmaze"), history=history, recall=False)
+    agent.learn(TMaze(4), steps=500)
     assert ("steps_ago(4, cue(" in agent.draw()) == (history == 4)
     assert (score(agent, TMaze(4)) == 1) == (history == 4)
     assert "lamp" not in agent.draw()
@@ -134,6 +136,21 @@ def test_the_paper_preset_learns_but_pooling_hides_swapped_actions():
     ]
 
 
+def test_the_paper_preset_acts_at_random_until_it_has_a_distinction():
+    taken = []
+    world = Bits(lambda bits, yes, _: taken.append(yes) or yes)
+    UTreeAgent(Bits.bias, history=0, preset="paper", epsilon=0).learn(world, steps=120)
+    assert 20 < sum(taken[60:]) < 40
+
+
+def test_the_paper_preset_gives_a_node_its_best_test_with_no_margin():
+    agent = UTreeAgent(Bits.bias, history=0, preset="paper")
+    agent.learn(Bits(lambda bits, *_: bits[0]), steps=200)
+    assert asked(agent) == {"b0"}
+    agent.learn(Bits(lambda bits, *_: bits[1]), steps=260)
+    assert nodes_with_tests(agent)[0].test.literals == (("bit", "b1"),)
+
+
 @pytest.mark.parametrize("lifted", [False, True])
 def test_green_goes_on_red_with_ground_or_lifted_actions(lifted):
     world = ColouredBlocks("goal")
@@ -172,6 +189,8 @@ def test_independent_steps_count_in_full():
         {"fringe_depth": 9},
         {"lifted": "yes"},
         {"trace": 2},
+        {"recall": "all"},
+        {"optimism": -1},
         {"preset": "book"},
     ],
 )

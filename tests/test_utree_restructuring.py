@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from relrl_logic import Bias, UTreeAgent
+from relrl_logic.agents.utree import joins
 from relrl_logic.agents.utree.distinctions import Distinctions
 from relrl_logic.agents.utree.restructuring import branch, liftable, pull_up
 from relrl_logic.logic.query import Path, Test, variable
@@ -29,7 +30,7 @@ def fork(test, yes=None, no=None):
 
 @pytest.fixture(scope="module")
 def agent():
-    agent = UTreeAgent(Bias.from_text(BIAS), history=1, fringe_depth=1)
+    agent = UTreeAgent(Bias.from_text(BIAS), history=1, recall=False, fringe_depth=1)
     agent.learn(BlocksWorld(4, "stack"), steps=60).learner.outcomes.catch_up()
     return agent
 
@@ -74,7 +75,7 @@ def test_pull_ups_keep_every_instance_and_every_variable(agent, seed):
         if below.test is not None:
             # The refinement operator offers only tests whose variables are in scope and in order.
             assert below.test in agent.language.candidates(path).ready
-    examples = [outcomes.store.example(row) for row in rows]
+    examples = [outcomes.example(row) for row in rows]
     by_one_clause = Tree(agent.theory, top.head, node).route(examples)
     assert outcomes.route(node, top, rows).tolist() == by_one_clause.tolist()
 
@@ -107,9 +108,23 @@ def test_sampling_draws_as_many_as_asked_and_reaches_the_whole_space(agent):
         random = np.random.default_rng(seed)
         return Distinctions(agent.language, outcomes, outcomes.data.rows, size, random)
 
-    assert sum(map(len, sampler(5, 0).single(top, outcomes.data.rows))) == 5
+    assert len(sampler(5, 0).single(top, outcomes.data.rows)) == 5
     space = set(sampler(10_000, 0).chained(top, 2))
     draws = [sampler(60, seed).chained(top, 2) for seed in range(40)]
     assert {len(drawn) for drawn in draws} == {60}
     assert set().union(*draws) == space
     assert len(space) > 120
+
+
+def test_joins_agree_with_prolog(agent, monkeypatch):
+    monkeypatch.setattr(joins, "_MOST_COMBINATIONS", 10**5)
+    outcomes, top = agent.learner.outcomes, Path(agent.learner.q.trees[0].head)
+    sampler = Distinctions(
+        agent.language, outcomes, outcomes.data.rows, 150, np.random.default_rng(0)
+    )
+    for path in (top, top.then(Test((("on", variable(2), variable(1)),), ("block",)))):
+        rows, chains = outcomes.passing(path, sampler.rows), sampler.chained(path, 2)
+        found = [matrix(path, chains, rows) for matrix in (outcomes.matrix, outcomes.chain_matrix)]
+        plain, joined = (dict(zip(t, holds.T.tolist(), strict=True)) for t, holds in found)
+        assert plain == joined
+        assert len(outcomes._joins.columns(path, chains, rows)) > 50

@@ -11,7 +11,7 @@ from relrl_logic.agents.utree import effective_sample_size, ks
 from relrl_logic.agents.utree.autocorrelation import thinned
 from relrl_logic.agents.utree.instances import Arrays
 from relrl_logic.agents.utree.settings import sample_size
-from relrl_logic.agents.utree.values import solve
+from relrl_logic.agents.utree.values import fringe_targets, solve
 
 
 def drifting(random, count, persistence):
@@ -131,3 +131,22 @@ def test_traces_see_through_a_leaf_that_hides_the_state():
     data = experience([[1, 2], [1]], [0, 2, 1, 2], [0.0, 1, 0, 0], [1, -1, 1, -1], [0, 0, 1, 1])
     assert solve(data, np.array([0, 1]), 1, trace=0).q.tolist() == [0.5, 0.5, 0.5]
     assert solve(data, np.array([0, 1]), 1, trace=0.8).q == pytest.approx([0.9, 0.1, 0.5], abs=1e-3)
+
+
+@pytest.mark.parametrize(("optimism", "q"), [(0, [-2, -3]), (2, [-1, 0]), (3, [0, 0])])
+def test_an_action_is_worth_nothing_at_least_until_it_has_been_tried_enough(optimism, q):
+    data = experience([[1, 2]], [0, 0, 1], [-1.0, -1, -2], [0, 0, 0], [0, 0, 0])
+    values = solve(data, np.array([0]), gamma=0.5, trace=0, optimism=optimism)
+    assert values.q == pytest.approx(q, abs=1e-5)
+
+
+@pytest.mark.parametrize("optimism", [0, 14])
+def test_a_fringe_that_is_the_whole_tree_gets_the_targets_of_value_iteration(optimism):
+    random, steps = np.random.default_rng(0), np.arange(90)
+    following = np.where(steps % 30 == 29, -1, steps + 1)
+    chosen, rewards = 2 * steps + random.integers(2, size=90), random.normal(-1, size=90)
+    data = experience([[1, 2]] * 90, chosen, rewards, following, steps // 30)
+    leaves = random.integers(3, size=90)
+    before, after = (solve(data, each, 0.9, 0, optimism) for each in (0 * leaves, leaves))
+    assert fringe_targets(data, before, steps, leaves) == pytest.approx(after.targets, abs=1e-4)
+    assert before.targets != pytest.approx(after.targets, abs=0.01)

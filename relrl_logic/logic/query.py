@@ -66,6 +66,15 @@ class Test:
         """How long ago each of the states that it looks at was."""
         return frozenset(-x[1] if isinstance(x, tuple) and x[0] == AT else 0 for x in self.literals)
 
+    @cached_property
+    def local_count(self) -> int:
+        return max(indices(self.literals, LOCAL), default=-1) + 1
+
+    def with_locals_from(self, first: int) -> "Test":
+        if not (first and self.local_count):
+            return self
+        return self.mapped(LOCAL, lambda n: (LOCAL, first + n))
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Test) and (self.text, self.binds) == (other.text, other.binds)
 
@@ -96,16 +105,20 @@ class Test:
 
 def joined(tests: Sequence[Test]) -> Test:
     """One test that asks whether consecutive tests have a joint solution."""
-    literals: list[Term] = []
+    parts, first = [], 0
     for test in tests:
-        first = max(indices(literals, LOCAL), default=-1) + 1
-        literals += test.mapped(LOCAL, lambda n, first=first: (LOCAL, first + n)).literals  # type: ignore[misc]
-    return Test(
-        tuple(literals),
+        parts.append(test.with_locals_from(first))
+        first = max(first, parts[-1].local_count)
+    whole = Test(
+        tuple([literal for part in parts for literal in part.literals]),
         tuple(kind for test in tests for kind in test.binds),
         tuple(mode for test in tests for mode in test.modes),
         sum(test.cost for test in tests),
     )
+    # The parts have these already, and working them out again costs more than all the rest.
+    vars(whole)["text"] = list_text([part.text[1:-1] for part in parts if part.literals])
+    vars(whole)["variables"] = frozenset[int]().union(*[part.variables for part in parts])
+    return whole
 
 
 @dataclass(frozen=True)
@@ -115,6 +128,8 @@ class Head:
     name: str
     types: tuple[str, ...]
     offsets: tuple[int, ...] = (0,)
+    memory: tuple[str, ...] = ()
+    """What UTree's `earlier` and `when_last` are called, if examples have a memory too."""
 
     @property
     def predicate(self) -> Predicate:
@@ -126,7 +141,8 @@ class Head:
 
     @property
     def text(self) -> str:
-        return f"head({list(self.offsets)},{quote(self.name)},{len(self.types)})"
+        slots = [*self.offsets, *([("memory", *self.memory)] if self.memory else [])]
+        return f"head({list_text(map(to_text, slots))},{quote(self.name)},{len(self.types)})"
 
 
 @dataclass(frozen=True)

@@ -85,9 +85,18 @@ class OutcomeCache:
         self._blocks: OrderedDict[Hashable, _Block] = OrderedDict()
         self._bytes = 0
 
+    def clear(self) -> None:
+        """Forgets all outcomes."""
+        self._bytes = 0
+        self._blocks.clear()
+
     def _views(self, group: Group, rows: Ints) -> Ints:
         """Small numbers, equal for rows that the group cannot tell apart. Each is run once."""
         return rows
+
+    def _examples(self, group: Group) -> Callable[[int], Example]:
+        """Gives a row's example, with all that the group looks at."""
+        return self._example
 
     def _packed(self, tests: Sequence[Test]) -> Iterable[Sequence[Test]]:
         """Apart, the tests that bind nothing are shared by nodes with different scopes."""
@@ -144,7 +153,7 @@ class OutcomeCache:
             self._bytes += block.bytes
         self._blocks.move_to_end(group.key)
         before = block.bytes
-        outcomes = block.outcomes(self._example, rows, self._views(group, rows))
+        outcomes = block.outcomes(self._examples(group), rows, self._views(group, rows))
         self._bytes += block.bytes - before
         while self._bytes > CACHE_BYTES and len(self._blocks) > 1:
             self._bytes -= self._blocks.popitem(last=False)[1].bytes

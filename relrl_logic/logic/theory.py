@@ -5,7 +5,7 @@ import time
 import warnings
 import weakref
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from relrl_logic.errors import RelRLError, RelRLWarning
@@ -52,6 +52,8 @@ class Example(NamedTuple):
 
     states: tuple[StoredState, ...]
     text: str
+    others: tuple[StoredState, ...] = ()
+    """Any more states that the text refers to."""
 
     @classmethod
     def of(cls, states: tuple[StoredState, ...], atom: Atom) -> "Example":
@@ -107,6 +109,10 @@ class Theory:
             self._stored[state] = stored
         return stored
 
+    def store_texts(self, facts: Iterable[str]) -> StoredState:
+        """A state of the library's own making, whose facts are not checked."""
+        return StoredState(self.new_id(), frozenset(), list_text(facts), self._dropped)
+
     def blank_state(self) -> StoredState:
         """A state with no facts, for a caller that fills it in Prolog."""
         stored = StoredState(self.new_id(), frozenset(), "[]", self._dropped)
@@ -159,7 +165,7 @@ class Theory:
 
     def _send(self, examples: Sequence[Example]) -> None:
         with engine.lock, uninterrupted:
-            new = {s.id: s for example in examples for s in example.states if s.unsent is not None}
+            new = {s.id: s for e in examples for s in e.states + e.others if s.unsent is not None}
             if not new:
                 return
             dropped = [self._dropped.popleft() for _ in range(len(self._dropped))]

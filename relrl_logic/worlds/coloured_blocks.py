@@ -4,6 +4,8 @@ from typing import Any
 
 from relrl_logic import checks
 from relrl_logic.logic.bias import shipped
+from relrl_logic.worlds.pictures import Svg
+from relrl_logic.worlds.pictures.blocks import towers_picture
 from relrl_logic.worlds.prolog import PrologWorld
 from relrl_logic.worlds.rendering import towers_text
 
@@ -30,3 +32,7 @@ class ColouredBlocks(PrologWorld):
 
     def render(self) -> Any:
         return towers_text(self.whole_state(), floor="table")
+
+    def picture(self) -> Svg:
+        """The current state."""
+        return towers_picture(self.whole_state(), "green on red", floor="table")

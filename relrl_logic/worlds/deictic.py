@@ -4,6 +4,8 @@ from typing import Any
 
 from relrl_logic import checks
 from relrl_logic.logic.bias import shipped
+from relrl_logic.worlds.pictures import Svg
+from relrl_logic.worlds.pictures.blocks import deictic_picture
 from relrl_logic.worlds.prolog import PrologWorld
 from relrl_logic.worlds.rendering import deictic_text
 
@@ -30,3 +32,7 @@ class DeicticBlocks(PrologWorld):
 
     def render(self) -> Any:
         return deictic_text(self.whole_state())
+
+    def picture(self) -> Svg:
+        """The current state."""
+        return deictic_picture(self.whole_state())

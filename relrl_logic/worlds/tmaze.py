@@ -4,6 +4,8 @@ from typing import Any
 
 from relrl_logic import checks
 from relrl_logic.logic.bias import shipped
+from relrl_logic.worlds.pictures import Svg
+from relrl_logic.worlds.pictures.grids import tmaze_picture
 from relrl_logic.worlds.prolog import PrologWorld
 from relrl_logic.worlds.rendering import tmaze_text
 
@@ -28,3 +30,7 @@ class TMaze(PrologWorld):
 
     def render(self) -> Any:
         return tmaze_text(self.whole_state(), self._length)
+
+    def picture(self) -> Svg:
+        """The current state."""
+        return tmaze_picture(self.whole_state(), self._length)

@@ -1,15 +1,19 @@
 """Relational UTree (Dabney and McGovern, 2006)."""
 
 from collections.abc import Sequence
+from typing import Any, Self
 
 import numpy as np
 
 from relrl_logic import checks
 from relrl_logic.agents.base import Agent
 from relrl_logic.agents.utree import diagnostics, program
-from relrl_logic.agents.utree.history import HistoryLanguage, Window
-from relrl_logic.agents.utree.instances import TERMINAL, Decision, Instances, Record
+from relrl_logic.agents.utree.acting import Chooser, Past
+from relrl_logic.agents.utree.explaining import Recollection, explained
+from relrl_logic.agents.utree.history import HistoryLanguage
+from relrl_logic.agents.utree.instances import Decision, Instances, Record
 from relrl_logic.agents.utree.learner import Learner
+from relrl_logic.agents.utree.memory import Recall
 from relrl_logic.agents.utree.outcomes import Outcomes
 from relrl_logic.agents.utree.qtrees import QTrees
 from relrl_logic.agents.utree.schedule import Schedule
@@ -18,12 +22,13 @@ from relrl_logic.data.transitions import Transition
 from relrl_logic.interrupts import uninterrupted
 from relrl_logic.logic.bias import Bias
 from relrl_logic.logic.terms import Atom, State
-from relrl_logic.logic.theory import Example, StoredState
-from relrl_logic.policy.explanation import Explanation, explanation
-from relrl_logic.serial import Kept
+from relrl_logic.logic.theory import StoredState
+from relrl_logic.serial import Added, Kept
 from relrl_logic.trees.drawing import LeafLabel
-from relrl_logic.trees.forest import by_predicate
 from relrl_logic.trees.tree import Node, Tree
+
+_FORMER_OPTIONS = {"optimism": 0, "recall": False}
+"""How the agents behaved whose files lack these options."""
 
 
 class UTreeAgent(Agent):
@@ -32,13 +37,17 @@ class UTreeAgent(Agent):
     An option that is None takes its value from the `preset`.
 
     Args:
-        history: How many steps back a distinction may look.
+        history: The longest fixed lag, as in `steps_ago(4, cue(left))`.
+        recall: Whether distinctions may ask about the whole episode, with `earlier` and
+            `when_last`. By default they may, unless `history` is 0.
         epsilon: The chance of a random action while learning.
         warmup: The steps over which curiosity gives way to epsilon-greedy control.
         lifted: Whether tests may ask about an action's arguments, in place of a Q for each ground
             action. By default an action is lifted if a mode of the bias can ask about them.
         memory: The most instances kept; the oldest episodes go first.
         trace: Watkins's lambda: how far values follow real trajectories, not the leaves' model.
+        optimism: An action is worth 0 at least until it has been taken this often in a leaf.
+            With 0, an action that was never taken there is worth the lowest Q of all.
         adapt: Whether to forget, too, all that came before a change in the rewards.
         restructure: Whether tests in the tree are reviewed, pulled up and pruned.
         fringe_depth: The most tests that are tried together.
@@ -46,11 +55,12 @@ class UTreeAgent(Agent):
         alpha: The chance that a node's sample of distinctions holds one of the best share `k`.
         k: See `alpha`.
         thinning: Temporal sampling: "auto", 0 for none, or c to leave out every cth instance.
-        preset: "default", or "paper" to judge distinctions by the paper's equations.
+        preset: "default", or "paper" for the paper's own algorithm.
     """
 
     kind = "utree"
     _schedule: Kept[Schedule]
+    _past_for_act: Past
 
     def __init__(
         self,
@@ -59,11 +69,13 @@ class UTreeAgent(Agent):
         seed: int = 0,
         gamma: float = 0.9,
         history: int = 4,
+        recall: bool | None = None,
         epsilon: float = 0.1,
         warmup: int | None = None,
         lifted: bool | None = None,
-        memory: int = 50_000,
+        memory: int | None = None,
         trace: float | None = None,
+        optimism: int | None = None,
         adapt: bool | None = None,
         restructure: bool = True,
         fringe_depth: int = 2,
@@ -74,16 +86,22 @@ class UTreeAgent(Agent):
         preset: str = "default",
     ) -> None:
         self._settings = settings = Settings.from_preset(PRESETS, locals())
-        self._history_language = language = HistoryLanguage(bias, settings.history, settings.lifted)
+        language = HistoryLanguage(bias, settings.history, settings.lifted, recall=settings.recalls)
+        self._history_language = language
         super().__init__(language.bias, seed, gamma, **settings.model_dump())
         self.bias = bias  # What is saved is the user's own, without the past actions.
+        self._recall = Recall(self.theory, language.memory)
+        self._chooser = Chooser(self.theory)
         self._schedule = Schedule(settings.memory)
-        blank = QTrees.grown(language, self.theory, [Node() for _ in language.heads])
+        blank = [Tree(self.theory, head, Node(())) for head in language.heads]
         self._start_from(Instances(language), blank)
-        self._past = self._past_for_act = language.start(self.theory)
+        self._past = language.start(self.theory)
+        self.reset()
 
-    def _start_from(self, store: Instances, q: QTrees) -> None:
-        outcomes = Outcomes(self.theory, store)
+    def _start_from(self, store: Instances, trees: list[Tree]) -> None:
+        untried = 0.0 if self._settings.optimism else None
+        q = QTrees(self._history_language, self._recall, trees, untried)
+        outcomes = Outcomes(self._recall, store)
         self.learner = Learner(self.language, self._settings, self.gamma, outcomes, q)
 
     def _begin_episode(self, random: np.random.Generator) -> None:
@@ -94,10 +112,11 @@ class UTreeAgent(Agent):
     ) -> Atom:
         # An episode may have no end, so learning cannot wait for one.
         self._learn_if_due()
-        self._decision = self.learner.store.decision((state, *self._past), actions)
+        window = (state, *self._past)
+        self._decision = self.learner.store.decision(window, actions, self.progress.episodes)
         if random.random() >= self._schedule.warmth(self.progress.steps, self._settings.warmup):
             self._place = self.learner.curiosity.choose(state, actions, random)
-        elif random.random() < self._settings.epsilon:
+        elif self._has_no_policy or random.random() < self._settings.epsilon:
             self._place = int(random.integers(len(actions)))
         else:
             values = np.array(self.learner.q_values(self._decision, actions))
@@ -105,21 +124,25 @@ class UTreeAgent(Agent):
             self._place = int(best[int(random.random() * len(best))])
         return actions[self._place]
 
+    @property
+    def _has_no_policy(self) -> bool:
+        """The paper's pooled test needs varied actions to find its first distinction."""
+        return self._settings.paper and not self.learner.q.has_distinctions
+
     def _record(self, step: Transition) -> None:
-        store, following = self.learner.store, TERMINAL
-        if not step.terminated:
-            self._past = self._history_language.after(
-                self.theory, (step.state, *self._past), step.action
-            )
-            following = store.decision((step.next_state, *self._past), step.next_actions)
+        remembered = self._history_language.step(self.theory, step.state, step.action)
+        self._past = self._history_language.after(self._past, remembered)
+        following = None if step.terminated else ((step.next_state, *self._past), step.next_actions)
         self._schedule.finds += step.terminated or step.reward > 0
-        store.add(self._decision, self._place, step.reward, following, self.progress.episodes)
+        choice = self._decision, self._place
+        self.learner.store.add(choice, remembered, step.reward, following, self.progress.episodes)
 
     def _end_episode(self, random: np.random.Generator) -> None:
         self._learn_if_due()
 
     def _learn_if_due(self) -> None:
         learner, schedule, now = self.learner, self._schedule, self.progress.steps
+        often = self._settings.paper
         if now >= schedule.next_revision:
             random = np.random.default_rng([self.seed, now, 2])
             first_new = len(learner.store) - (now - schedule.last_revision)
@@ -131,41 +154,32 @@ class UTreeAgent(Agent):
             with uninterrupted:
                 learner.assign(values)
                 self.learner = learner
-                schedule.revised(now, len(learner.store))
+                schedule.revised(now, len(learner.store), often=often)
         elif now >= schedule.next_values:
             values = learner.values()
             with uninterrupted:
                 learner.assign(values)
-                schedule.valued(now, len(learner.store))
-
-    def _scored(
-        self, state: State, actions: Sequence[Atom]
-    ) -> tuple[Window, list[Atom], list[int], list[float]]:
-        stored, offered = self._offer(state, actions)
-        by_predicate(offered, self._declared)
-        window, q = (stored, *self._past_for_act), self.learner.q
-        leaves = q.leaves_of(window, offered)
-        return window, offered, leaves, q.q_values(leaves, offered)
+                schedule.valued(now, len(learner.store), often=often)
 
     def act(self, state: State, actions: Sequence[Atom]) -> Atom:
         """The greedy action, which joins the history along with the state."""
-        window, offered, _, values = self._scored(state, actions)
-        action = offered[values.index(max(values))]
-        self._past_for_act = self._history_language.after(self.theory, window, action)
+        stored, offered = self._offer(state, actions)
+        past, q = self._past_for_act, self.learner.q
+        action = offered[self._chooser.best(q, (stored, *past.window), past.seen_by(q), offered)]
+        self._past_for_act = past.after(q, self._history_language.step(self.theory, stored, action))
         return action
 
     def reset(self) -> None:
-        self._past_for_act = self._history_language.start(self.theory)
+        """Starts an episode for `act`, which then remembers nothing."""
+        self._past_for_act = Past(self._history_language.start(self.theory), {}, 0)
 
-    def explain(self, state: State, actions: Sequence[Atom]) -> Explanation:
-        window, offered, leaves, values = self._scored(state, actions)
-        order = np.argsort(-np.array(values), kind="stable")
-        ranked, q = [offered[place] for place in order], self.learner.q
-        subject = self._history_language.subjects(ranked)[0]
-        tree, leaf = q.trees[self._history_language.tree_of(subject)], q.leaves[leaves[order[0]]]
-        clause, path = program.leaf_clause(q, tree, leaf), tree.paths[tree.leaves.index(leaf)]
-        example = Example.of(window, subject)
-        return explanation(self.theory, ranked, np.array(values)[order], clause, path, example)
+    def explain(self, state: State, actions: Sequence[Atom]) -> Recollection:
+        """The clause behind `act`'s choice, and what is remembered. It adds nothing to that."""
+        stored, offered = self._offer(state, actions)
+        past, q = self._past_for_act, self.learner.q
+        window, memory = (stored, *past.window), past.seen_by(q)
+        leaves, values = self._chooser.scored(q, window, memory, offered)
+        return explained(q, window, memory, offered, leaves, values)
 
     def to_prolog(self, *, values: bool = True) -> str:
         return program.program_text(self.learner.q, self.theory, self._header())
@@ -182,6 +196,10 @@ class UTreeAgent(Agent):
         checks.whole("randomisations", randomisations, 1)
         return diagnostics.effective_shares(self.learner, randomisations, self.seed)
 
+    @classmethod
+    def from_json(cls, data: Any, *, trust: bool | None) -> Self:
+        return super().from_json(data | {"options": _FORMER_OPTIONS | data["options"]}, trust=trust)
+
     @property
     def instance_count(self) -> int:
         """The steps that are remembered."""
@@ -192,11 +210,19 @@ class UTreeAgent(Agent):
         return self.learner.q.has_distinct_values
 
     @property
+    def _prelude(self) -> Added[list[StoredState]]:
+        return self.learner.store.prelude
+
+    @_prelude.setter
+    def _prelude(self, steps: list[StoredState]) -> None:
+        self._start_from(Instances(self._history_language, steps), self.learner.q.trees)
+
+    @property
     def _learned(self) -> Kept[tuple[list[Tree], list[Decision], list[Record]]]:
         return self.learner.q.trees, self.learner.store.decisions(), self.learner.store.records()
 
     @_learned.setter
     def _learned(self, saved: tuple[list[Tree], list[Decision], list[Record]]) -> None:
-        store = Instances(self._history_language)
-        store.extend(*saved[1:])
-        self._start_from(store, QTrees(self._history_language, saved[0]))
+        store = Instances(self._history_language, self._prelude)
+        store.extend(*saved[1:], self.theory)
+        self._start_from(store, saved[0])

@@ -5,7 +5,7 @@ import numpy as np
 from relrl_logic.agents.utree.autocorrelation import SHORTEST_SERIES, effective_sample_size
 from relrl_logic.agents.utree.learner import Learner, tree_of_row
 from relrl_logic.logic.query import Path
-from relrl_logic.logic.writing import write_tests
+from relrl_logic.trees.clauses import node_text
 
 _LATEST = 2000
 _MOST_TESTS = 8
@@ -27,7 +27,7 @@ def effective_shares(learner: Learner, randomisations: int, seed: int) -> dict[s
         if node.test is None or len(members) < SHORTEST_SERIES or len(shares) == _MOST_TESTS:
             continue
         holds = outcomes.holds(path, node.test, rows[members])
-        text = write_tests(tree.theory, path, [node.test])[0]
+        text = node_text(tree.theory, path, node.test)
         if holds.any() and not holds.all() and text not in shares:
             size = effective_sample_size(
                 targets[members], holds, randomisations=randomisations, seed=seed

@@ -1,21 +1,67 @@
 """Stochastic sampling of the distinctions that a bias allows at a node."""
 
+import itertools
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
+from relrl_logic.agents.utree.events import ONE_STEP
 from relrl_logic.agents.utree.outcomes import Outcomes
+from relrl_logic.agents.utree.questions import Question
+from relrl_logic.agents.utree.recalling import Recalling
 from relrl_logic.arrays import Ints
 from relrl_logic.logic.constants import MOST_CONSTANTS, fillings
 from relrl_logic.logic.language import Language, OpenTest
 from relrl_logic.logic.query import AT, LOCAL, VARIABLE, Path, Test, indices, joined, variable
 from relrl_logic.logic.terms import Term, predicate_of, to_text
+from relrl_logic.logic.theory import Example
 
 _VIEWS_FOR_CONSTANTS = 200
 _NAMING_COST = 4.0
 _WHOLE_UP_TO = 3
+
+_Source = Callable[[Path], list[Test | OpenTest]]
+
+
+class Sample:
+    """Tests, in groups that tend to stay the same from node to node.
+
+    One that is `shared` serves all the nodes with the same variables in scope.
+    """
+
+    def __init__(self, groups: list[list[Test]], *, shared: bool) -> None:
+        self.groups, self.shared = groups, shared
+        self._tests = set[Test]().union(*groups)
+
+    def __len__(self) -> int:
+        return len(self._tests)
+
+    def __contains__(self, test: Test) -> bool:
+        return test in self._tests
+
+
+class _Recalled(NamedTuple):
+    questions: list[Question]
+    own: list[Test]
+
+
+def _sorted(found: list[tuple[Term, ...]]) -> list[tuple[Term, ...]]:
+    return sorted(found, key=lambda constants: to_text(("k", *constants)))
+
+
+def _unbound(probe: Test) -> Test:
+    """With variables of its own in place of those in scope."""
+    order: dict[int, int] = {}
+    return probe.mapped(
+        VARIABLE, lambda n: (LOCAL, probe.local_count + order.setdefault(n, len(order)))
+    )
+
+
+def _test_of(template: Test | OpenTest) -> Test:
+    return template if isinstance(template, Test) else template.test
 
 
 class Distinctions:
@@ -29,33 +75,55 @@ class Distinctions:
         size: int,
         random: np.random.Generator,
     ) -> None:
-        self._language, self._outcomes, self._rows = language, outcomes, rows
+        self._language, self._outcomes, self.rows = language, outcomes, rows
         self._size, self._random = size, random
         self._own_modes = outcomes.store.history_language.own_modes
         self._constants: dict[object, list[Test]] = {}
         self._facts = {signature.predicate for signature in language.theory.bias.states}
         self._unbound: dict[Test, list[tuple[Term, ...]]] = {}
         self._chains: dict[object, list[Test]] = {}
+        self._parts: dict[Test, tuple[Test, ...]] = {}
+        self._linking: dict[object, list[Test | OpenTest]] = {}
+        self._filled_links: dict[Test | OpenTest, list[Test]] = {}
         self._draws: dict[int, list[int]] = {}
+        self._samples: dict[object, Sample] = {}
+        self._recalled: dict[object, _Recalled] = {}
+        self._past_constants: dict[Test, list[tuple[Term, ...]]] = {}
+        self._recalling = Recalling(
+            outcomes.recall,
+            outcomes.recollections,
+            has_window=bool(outcomes.store.history_language.history),
+        )
         self._names = self._naming_tests()
 
-    def single(self, path: Path, rows: Ints) -> list[list[Test]]:
-        """Tests of one mode each, in groups that tend to stay the same from node to node.
+    def root(self, path: Path) -> Test | None:
+        return self._language.root(path.head)
+
+    def single(self, path: Path, rows: Ints) -> Sample:
+        """Tests of one mode each.
 
         A space that is not much larger than a sample is taken whole: its outcomes are then
         remembered, which costs less than evaluating a new sample each time.
         """
+        key = (self._language.candidates(path), tuple(test for test in path.tests if test.binds))
+        if key in self._samples:
+            return self._samples[key]
         templates = self._templates(path)
         ready = [template for template in templates if isinstance(template, Test)]
         waiting = [template for template in templates if isinstance(template, OpenTest)]
         groups = [ready, self._filled(path, waiting, rows), self._names]
         count = sum(map(len, groups))
-        if count <= _WHOLE_UP_TO * self._size:
-            return groups
-        if count not in self._draws:
-            self._draws[count] = sorted(self._random.choice(count, self._size, replace=False))
-        tests = [test for group in groups for test in group]
-        return [[tests[place] for place in self._draws[count]]]
+        if count > _WHOLE_UP_TO * self._size:
+            if count not in self._draws:
+                self._draws[count] = sorted(self._random.choice(count, self._size, replace=False))
+            tests = [test for group in groups for test in group]
+            groups = [[tests[place] for place in self._draws[count]]]
+        recalled = self._recalled_at(path)
+        groups += [self._within_size(recalled.own), self._paired(path)]
+        sample = Sample(groups, shared=not any(template.has_threshold for template in waiting))
+        if sample.shared:
+            self._samples[key] = sample
+        return sample
 
     def chained(self, path: Path, length: int) -> list[Test]:
         """Conjunctions in which each test asks about a variable that an earlier one brought in.
@@ -65,10 +133,30 @@ class Distinctions:
         """
         key = (self._language.candidates(path), tuple(t for t in path.tests if t.binds), length)
         if key not in self._chains:
-            found = self._extended(path, (), len(path.types), length, self._size)
+            scope = len(path.types)
+            found = self._extended(self._templates, path, (), scope, length, self._size)
+            if self._outcomes.recall.names:
+                drawn = self._extended(self._lag_free, path, (), scope, length, self._size // 2)
+                found += [chain for chain in drawn if self._outcomes.recall.registers([chain])]
             # Sorted, so that a space that is drawn whole compiles to the same packs each time.
             self._chains[key] = sorted(dict.fromkeys(found), key=lambda test: test.text)
         return self._chains[key]
+
+    def without_lags(self, path: Path, chain: Test) -> list[Test]:
+        """A test or chain, with tests about the whole past in place of those at a fixed lag."""
+        choices = []
+        for link in self._parts.get(chain, (chain,)):
+            if 0 in link.steps_back or len(link.steps_back) > 1:
+                choices.append([link])
+            else:
+                now = Test(tuple(x[2] for x in link.literals if isinstance(x, tuple)), link.binds)
+                questions = self._recalled_at(path).questions
+                asked = [question for question in questions if question.test == now]
+                paired = self._recalling.paired(asked, self._recalling.triggers(questions))
+                choices.append([*(t for each in asked for t in self._recalling.own(each)), *paired])
+            path = path.then(link)
+        found = map(joined, itertools.islice(itertools.product(*choices), self._size))
+        return [test for test in dict.fromkeys(found) if test != chain]
 
     def allows(self, path: Path, test: Test) -> bool:
         """Whether no mode would be used more often than its limit."""
@@ -77,17 +165,18 @@ class Distinctions:
         return all(uses[mode] <= (modes[mode].limit or uses[mode]) for mode in test.modes)
 
     def _extended(
-        self, path: Path, chain: tuple[Test, ...], scope: int, length: int, draws: int
+        self,
+        source: _Source,
+        path: Path,
+        chain: tuple[Test, ...],
+        scope: int,
+        length: int,
+        draws: int,
     ) -> list[Test]:
         if len(chain) == length:
-            return [joined(chain)]
-        fresh = range(scope, len(path.types))
-        templates = [
-            template
-            for template in self._templates(path)
-            if (test := template if isinstance(template, Test) else template.test) not in chain
-            and (test.variables.intersection(fresh) if chain else test.binds)
-        ]
+            self._parts[whole := joined(chain)] = chain
+            return [whole]
+        templates = list(self._next_links(source, path, scope))
         found: list[Test] = []
         # In turns, because a template may have no constants, and a link may lead nowhere.
         while templates and len(found) < draws:
@@ -98,20 +187,36 @@ class Distinctions:
             for done, place in enumerate(self._random.permutation(len(links)).tolist()):
                 link, share = links[place], -(-(draws - len(found)) // (len(links) - done))
                 if share:
-                    found += self._extended(path.then(link), (*chain, link), scope, length, share)
+                    found += self._extended(
+                        source, path.then(link), (*chain, link), scope, length, share
+                    )
         return found
+
+    def _next_links(self, source: _Source, path: Path, scope: int) -> list[Test | OpenTest]:
+        """Those that use a variable from `scope` on, or if there is none yet, bring one in."""
+        key = source, self._language.candidates(path), scope
+        if key not in self._linking:
+            fresh = frozenset(range(scope, len(path.types)))
+            self._linking[key] = [
+                template
+                for template in source(path)
+                if (_test_of(template).variables & fresh if fresh else _test_of(template).binds)
+            ]
+        return self._linking[key]
 
     def _links(self, path: Path, template: Test | OpenTest) -> list[Test]:
         """Chains have too many contexts to seek constants in each, so none is used if possible."""
+        if template in self._filled_links:
+            return self._filled_links[template]
         if isinstance(template, Test) or not self._stands_alone(template.probe):
-            return self._filled(path, [template], self._rows)
-        first = max(indices(template.probe.literals, LOCAL), default=-1) + 1
-        order = sorted(template.probe.variables)
-        probe = template.probe.mapped(VARIABLE, lambda n: (LOCAL, first + order.index(n)))
+            return self._filled(path, [template], self.rows)
+        probe = _unbound(template.probe)
         if probe not in self._unbound:
             alone = replace(template, probe=probe)
-            self._unbound[probe] = self._fillings(Path(path.head), alone, self._rows)
-        return [template.filled(constants) for constants in self._unbound[probe]]
+            self._unbound[probe] = self._fillings(Path(path.head), alone, self.rows)
+        return self._filled_links.setdefault(
+            template, [*map(template.filled, self._unbound[probe])]
+        )
 
     def _stands_alone(self, probe: Test) -> bool:
         """Whether a fact is the first to use each variable. A rule may need its value."""
@@ -134,19 +239,65 @@ class Distinctions:
         ready: list[Test | OpenTest] = [test for test in candidates.ready if possible(test)]
         return ready + [waiting for waiting in candidates.open if possible(waiting.test)]
 
+    def _lag_free(self, path: Path) -> list[Test | OpenTest]:
+        present = [
+            template for template in self._templates(path) if _test_of(template).steps_back == {0}
+        ]
+        return [*present, *self._recalled_at(path).own]
+
+    def _recalled_at(self, path: Path) -> _Recalled:
+        candidates, recall = self._language.candidates(path), self._outcomes.recall
+        if candidates not in self._recalled:
+            tests = [test for test in candidates.ready if test.steps_back == {0}]
+            for waiting in candidates.open if recall.names else ():
+                if waiting.test.steps_back == {0}:
+                    tests += map(waiting.filled, self._constants_of_the_past(waiting))
+            cut = [recall.questions.of(test, len(path.types)) for test in tests if recall.names]
+            questions = self._recalling.affordable([each for each in cut if each is not None])
+            own = [test for question in questions for test in self._recalling.own(question)]
+            self._recalled[candidates] = _Recalled(questions, list(dict.fromkeys(own)))
+        return self._recalled[candidates]
+
+    def _paired(self, path: Path) -> list[Test]:
+        """There are many, so those with the first triggers are taken: the same ones each time."""
+        questions = self._recalled_at(path).questions
+        tests = self._recalling.paired(questions, self._recalling.triggers(questions))
+        return sorted(set(itertools.islice(tests, self._size // 2)), key=lambda test: test.text)
+
+    def _within_size(self, tests: list[Test]) -> list[Test]:
+        if len(tests) <= _WHOLE_UP_TO * self._size:
+            return tests
+        return [
+            tests[n] for n in sorted(self._random.choice(len(tests), self._size, replace=False))
+        ]
+
+    def _constants_of_the_past(self, template: OpenTest) -> list[tuple[Term, ...]]:
+        """The rows of a tree may never see them, in the present or at any fixed lag."""
+        probe, recollections = _unbound(template.probe), self._outcomes.recollections
+        if probe not in self._past_constants:
+            self._past_constants[probe] = []
+            scope = max(template.probe.variables, default=-1) + 1
+            question = self._outcomes.recall.questions.of(template.probe, scope)
+            if question and not question.before and self._recalling.affordable([question]):
+                states = recollections.witnesses(question.event)
+                examples = [Example.of((state,), (ONE_STEP.name,)) for state in states]
+                seen = self._language.seen(Path(ONE_STEP), replace(template, probe=probe), examples)
+                self._past_constants[probe] = _sorted(fillings(template.kinds, seen))
+        return self._past_constants[probe]
+
     def _filled(self, path: Path, templates: Sequence[Test | OpenTest], rows: Ints) -> list[Test]:
         tests = []
         for template in templates:
             if isinstance(template, Test):
                 tests.append(template)
-            elif rows is not self._rows and template.has_threshold:
+            elif rows is not self.rows and template.has_threshold:
                 tests += self._with_constants(path, template, rows)
             else:
                 # Names are taken from all the rows, so that nodes share their compiled tests.
                 binders = Path(path.head, tuple(test for test in path.tests if test.binds))
                 key = (binders.context(template.probe.variables), template)
                 if key not in self._constants:
-                    self._constants[key] = self._with_constants(binders, template, self._rows)
+                    self._constants[key] = self._with_constants(binders, template, self.rows)
                 tests += self._constants[key]
         return tests
 
@@ -156,14 +307,11 @@ class Distinctions:
     def _fillings(self, path: Path, template: OpenTest, rows: Ints) -> list[tuple[Term, ...]]:
         asked = [*path.context(template.probe.variables), template.probe]
         examples = self._outcomes.distinct_examples(asked, rows, _VIEWS_FOR_CONSTANTS, self._random)
-        found = fillings(template.kinds, self._language.seen(path, template, examples))
-        return sorted(found, key=lambda constants: to_text(("k", *constants)))
+        return _sorted(fillings(template.kinds, self._language.seen(path, template, examples)))
 
     def _naming_tests(self) -> list[Test]:
         """A lifted action's argument may matter by its name alone, as a direction does."""
-        subjects, counts = np.unique(
-            self._outcomes.data.row_subject[self._rows], return_counts=True
-        )
+        subjects, counts = np.unique(self._outcomes.data.row_subject[self.rows], return_counts=True)
         uses: Counter[Test] = Counter()
         for subject, count in zip(subjects.tolist(), counts.tolist(), strict=True):
             for place, name in enumerate(self._outcomes.store.subjects[subject][1:]):

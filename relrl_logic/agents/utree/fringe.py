@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from relrl_logic.agents.utree.distinctions import Distinctions
+from relrl_logic.agents.utree.distinctions import Distinctions, Sample
 from relrl_logic.agents.utree.restructuring import branch
 from relrl_logic.agents.utree.significance import Fringe, Place, SplitTest
 from relrl_logic.arrays import Bools, Floats, Ints
-from relrl_logic.logic.query import Test
+from relrl_logic.logic.query import Path, Test
 from relrl_logic.trees.tree import Node
 
 FEWEST_INSTANCES = 16
@@ -20,22 +20,33 @@ _MOST_CROSSED = 512
 _MOST_CELLS = 2**25
 
 
-def handicap(test: Test) -> float:
-    """Among tests of about equal merit, the simple and recent one is likeliest to carry over."""
-    return 1 + 0.1 * (test.cost - 1) + 0.1 * (test.steps_back != {0})
+def _varying_columns(tests: Sequence[Test], outcomes: Bools) -> tuple[list[Test], Bools]:
+    varying = np.flatnonzero(outcomes.any(axis=0) & ~outcomes.all(axis=0))
+    return [tests[column] for column in varying.tolist()], outcomes.take(varying, axis=1)
 
 
 class FringeSearch:
     def __init__(self, split_test: SplitTest, distinctions: Distinctions) -> None:
         self._split_test, self._distinctions = split_test, distinctions
+        self._tables: dict[int, tuple[list[Test], Bools, Ints] | None] = {}
 
-    def best(self, place: Place, hints: Sequence[Test], deepest: int) -> Node | None:
-        """A utile fringe, or None. `hints` are tried along with the sampled tests."""
+    def best(
+        self, place: Place, hints: Sequence[Test], deepest: int, own: Test | None = None
+    ) -> Node | None:
+        """A utile fringe, or None. `hints` are tried along with the sampled tests.
+
+        The node's `own` test is on the shortlist whatever its merit, and wins a tie.
+        """
         place = Place(place.path, place.members[self._split_test.relevant(place.members)])
         if len(place.members) < FEWEST_INSTANCES or not self._split_test.has_variety(place.members):
             return None
         tests, outcomes = self.columns(place, hints)
-        found = self._split_test.pick(place, self.shortlist(place, tests, outcomes))
+        fringes = self._carrying_over(place, tests, outcomes)
+        if own in tests:
+            holds, tree = outcomes[:, tests.index(own)], branch(own, Node(), Node())
+            others = [fringe for fringe in fringes if fringe.tree.test != own]
+            fringes = [Fringe(tree, place.members, holds, 0, 1), *others]
+        found = self._split_test.pick(place, fringes)
         for depth in range(2, deepest + 1):
             if found is None:
                 fringes = self._chained(place, depth) + self._crossed(place, tests, outcomes, depth)
@@ -46,23 +57,55 @@ class FringeSearch:
 
     def columns(self, place: Place, hints: Sequence[Test] = ()) -> tuple[list[Test], Bools]:
         """The sampled tests and the hints that tell some of the instances from others."""
-        sampled = self._distinctions.single(place.path, self._split_test.rows[place.members])
-        known = set[Test]().union(*sampled)
-        extra = [t for t in hints if t not in known and self._distinctions.allows(place.path, t)]
-        return self._varying(place, *sampled, list(dict.fromkeys(extra)))
+        rows = self._split_test.rows[place.members]
+        sample = self._distinctions.single(place.path, rows)
+        extra = [t for t in hints if t not in sample and self._distinctions.allows(place.path, t)]
+        if (table := self._table(place, sample)) is None:
+            return self._varying(place, *sample.groups, list(dict.fromkeys(extra)))
+        tests, outcomes = _varying_columns(table[0], table[1][table[2][rows]])
+        more, theirs = self._varying(place, list(dict.fromkeys(extra)))
+        return tests + more, np.hstack([outcomes, theirs]) if more else outcomes
 
-    def _varying(self, place: Place, *groups: Sequence[Test]) -> tuple[list[Test], Bools]:
+    def _table(self, place: Place, sample: Sample) -> tuple[list[Test], Bools, Ints] | None:
+        """The sample's outcomes for the whole tree, and each row's position among them.
+
+        It serves the nodes, often most, where no variable but those of the root is in scope, and
+        each has one value.
+        """
+        path, outcomes = place.path, self._split_test.outcomes
+        top, rows = (
+            Path(path.head, tuple(t for t in path.tests if t.binds)),
+            self._distinctions.rows,
+        )
+        if not sample.shared or top.tests not in ((), (self._distinctions.root(path),)):
+            return None
+        if id(sample) not in self._tables:
+            self._tables[id(sample)] = None
+            rows = outcomes.passing(top, np.unique(rows))
+            fits = len(rows) * len(sample) * len(self._tables) <= _MOST_CELLS
+            if fits and len(outcomes.settled(top, rows)) == len(top.binders):
+                parts = [outcomes.matrix(top, group, rows) for group in sample.groups]
+                positions = np.zeros(rows.max(initial=0) + 1, np.intp)
+                positions[rows] = np.arange(len(rows))
+                tests = [test for ordered, _ in parts for test in ordered]
+                self._tables[id(sample)] = tests, np.hstack([part for _, part in parts]), positions
+        return self._tables[id(sample)]
+
+    def _varying(
+        self, place: Place, *groups: Sequence[Test], chains: bool = False
+    ) -> tuple[list[Test], Bools]:
         rows = self._split_test.rows[place.members]
         tests: list[Test] = []
         parts = [np.zeros((len(rows), 0), np.bool_)]
+        outcomes = self._split_test.outcomes
+        matrix = outcomes.chain_matrix if chains else outcomes.matrix
         width = max(1, _MOST_CELLS // len(rows))
         for group in groups:
             for start in range(0, len(group), width):
                 some = group[start : start + width]
-                ordered, outcomes = self._split_test.outcomes.matrix(place.path, some, rows)
-                varying = np.flatnonzero(outcomes.any(axis=0) & ~outcomes.all(axis=0))
-                tests += [ordered[column] for column in varying.tolist()]
-                parts.append(outcomes.take(varying, axis=1))
+                found = _varying_columns(*matrix(place.path, some, rows))
+                tests += found[0]
+                parts.append(found[1])
         return tests, np.hstack(parts)
 
     def shortlist(
@@ -74,6 +117,7 @@ class FringeSearch:
         log_p, merit = self._split_test.scores(place.members, outcomes)
         tried = rivals * len(tests)
         significant = np.flatnonzero(log_p <= self._split_test.threshold(tried)).tolist()
+        handicap = self._split_test.handicap
         merits = {column: merit[column] / handicap(tests[column]) for column in significant}
         fringes: dict[bytes, Fringe] = {}
         for column in sorted(merits, key=lambda column: -float(f"{merits[column]:.9g}")):
@@ -87,7 +131,18 @@ class FringeSearch:
     def _chained(self, place: Place, depth: int) -> list[Fringe]:
         """A test that brings in a variable may say nothing until another asks about it."""
         chains = self._distinctions.chained(place.path, depth)
-        return self.shortlist(place, *self._varying(place, chains))
+        return self._carrying_over(place, *self._varying(place, chains, chains=True))
+
+    def _carrying_over(self, place: Place, tests: list[Test], outcomes: Bools) -> list[Fringe]:
+        """The shortlist. A test at a fixed lag heads it only if it beats its lag-free forms."""
+        fringes = self.shortlist(place, tests, outcomes)
+        best = fringes[0].tree.test if fringes else None
+        forms = self._distinctions.without_lags(place.path, best) if best else []
+        known = set(tests) if forms else ()
+        more, theirs = self._varying(place, [test for test in forms if test not in known])
+        return (
+            self.shortlist(place, tests + more, np.hstack([outcomes, theirs])) if more else fringes
+        )
 
     def _crossed(
         self, place: Place, tests: Sequence[Test], outcomes: Bools, depth: int, rivals: float = 1

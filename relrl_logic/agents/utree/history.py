@@ -23,7 +23,7 @@ _EXPORTED = {("steps_ago", 2), ("past_steps", 1), ("action_values", 1), ("action
 
 
 class HistoryLanguage:
-    def __init__(self, bias: Bias, history: int, lifted: bool | None) -> None:
+    def __init__(self, bias: Bias, history: int, lifted: bool | None, *, recall: bool) -> None:
         language = Language(Theory(bias))
         testable = {head.predicate for head in action_heads(bias) if _testable(language, head)}
         states = [signature.predicate for signature in bias.states]
@@ -38,20 +38,28 @@ class HistoryLanguage:
         while any(name.startswith(self.prefix) for name, _ in taken):
             self.prefix += "_"
         self.acted = (f"{self.prefix}something",)
+        self._used = {*bias.names, *(name for name, _ in taken)}
+        self.memory = (self.unused("earlier"), self.unused("when_last")) if recall else ()
         offsets = tuple(range(0, -history - 1, -1))
         self.heads = [
-            Head(action.name, action.types, offsets)
+            Head(action.name, action.types, offsets, self.memory)
             for action in bias.actions
             if action.types and (action.predicate in testable if lifted is None else lifted)
         ]
         self.lifted = {head.predicate: number for number, head in enumerate(self.heads)}
         if len(self.heads) < len(bias.actions):
-            self.heads.append(Head(GROUND[0], (), offsets))
+            self.heads.append(Head(GROUND[0], (), offsets, self.memory))
         declarations = [self._declared(a, a.predicate in testable) for a in bias.actions]
         declarations.append(self._declared(Signature("something", ()), False))
-        self.bias = bias.extended("\n".join(declarations)) if history else bias
+        self.bias = bias.extended("\n".join(declarations)) if history or recall else bias
         self.own_modes = len(bias.modes)
         """The modes after these ask about past actions."""
+
+    def unused(self, name: str) -> str:
+        """A name for one of the agent's own predicates."""
+        while name in self._used:
+            name += "_"
+        return name
 
     def _declared(self, action: Signature, testable: bool) -> str:
         name, places = self.prefix + action.name, range(len(action.types))
@@ -61,12 +69,15 @@ class HistoryLanguage:
         forms = [["#" for _ in places], [f"+-X{i}" if testable else "_" for i in places]]
         return " ".join([state, *(f"rmode({quote(name)}({', '.join(form)}))." for form in forms)])
 
-    def after(self, theory: Theory, window: Window, action: Atom) -> Window:
-        """The past of the step that follows `action`."""
-        if not self.history:
-            return ()
-        done = {(self.prefix + action[0], *action[1:]), self.acted}
-        return (theory.store(window[0].facts | done), *window[1 : self.history])
+    def step(self, theory: Theory, state: StoredState, action: Atom) -> StoredState:
+        """A state as it is remembered: with the action that was taken in it."""
+        if not (self.history or self.memory):
+            return state
+        return theory.store(state.facts | {(self.prefix + action[0], *action[1:]), self.acted})
+
+    def after(self, past: Window, step: StoredState) -> Window:
+        """The steps in reach after one more."""
+        return (step, *past)[: self.history]
 
     def start(self, theory: Theory) -> Window:
         """Before an episode begins, no fact holds."""

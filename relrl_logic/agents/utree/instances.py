@@ -2,23 +2,24 @@
 
 from array import array
 from collections.abc import Sequence
-from itertools import starmap
+from functools import cache, partial, reduce
 from typing import NamedTuple
 
 import numpy as np
 
 from relrl_logic.agents.utree.history import GROUND, LIFTED, HistoryLanguage, Window
+from relrl_logic.agents.utree.pasts import START, Pasts
 from relrl_logic.arrays import Floats, Ints
 from relrl_logic.interrupts import uninterrupted
 from relrl_logic.logic.terms import Atom, atom_text, plain
-from relrl_logic.logic.theory import Example, StoredState
+from relrl_logic.logic.theory import StoredState, Theory
 from relrl_logic.serial import Offer
 
 TERMINAL = -1
 
 Decision = tuple[Window, Offer]
 Record = tuple[int, int, float, int, int]
-"""The arguments of `Instances.add`."""
+"""A decision, the place of the action taken, the reward, the next decision and the episode."""
 
 
 class _Offer(NamedTuple):
@@ -55,21 +56,30 @@ class Arrays(NamedTuple):
 
 
 class Instances:
-    """A *decision* is a window with its offer, stored once, and a *choice* one of its actions.
+    """A *decision* is a window with its past and offer, stored once, and a *choice* an action.
 
     A choice has a *row*, which the tree sends to a leaf, and a *column* of that leaf's values.
     Ground actions share a row and have a column each; a lifted action has its own row.
     """
 
-    def __init__(self, history_language: HistoryLanguage) -> None:
-        self.history_language = history_language
+    def __init__(
+        self, history_language: HistoryLanguage, prelude: Sequence[StoredState] = ()
+    ) -> None:
+        """The `prelude` has steps of the first episode that came before its first instance."""
+        self.history_language, self.prelude = history_language, list(prelude)
+        self.pasts = Pasts()
+        self.past_of = array("i")
+        """For each decision."""
+        self._past_after = array("i")
+        """For each instance."""
+        self._first_past = reduce(self.pasts.after, prelude, START)
         self.windows: list[Window] = []
         self.subjects: list[Atom] = []
         self.columns: list[Atom] = [LIFTED]
         """The ground actions. Column 0 is for all lifted actions."""
         self._offer_of: list[_Offer] = []
         self._offers: dict[tuple[str, ...], _Offer] = {}
-        self._decisions: dict[tuple[Window, int], int] = {}
+        self._decisions: dict[tuple[Window, int, int], int] = {}
         self._subject_numbers: dict[str, int] = {}
         self._column_numbers: dict[str, int] = {}
         self._row_decision, self._row_subject = array("q"), array("q")
@@ -85,12 +95,21 @@ class Instances:
     def row_count(self) -> int:
         return len(self._row_decision)
 
-    def decision(self, window: Window, actions: Sequence[Atom]) -> int:
-        texts = tuple(map(atom_text, actions))
+    def decision(self, window: Window, actions: Sequence[Atom], episode: int) -> int:
+        """The one that comes next, in this episode."""
         with uninterrupted:
-            if texts not in self._offers:
-                self._offers[texts] = self._new_offer(actions)
-            return self._decision(window, self._offers[texts])
+            return self._decision(window, self._offer(actions), self._past_in(episode))
+
+    def _past_in(self, episode: int) -> int:
+        if not self._episodes:
+            return self._first_past
+        return self._past_after[-1] if self._episodes[-1] == episode else START
+
+    def _offer(self, actions: Sequence[Atom]) -> _Offer:
+        texts = tuple(map(atom_text, actions))
+        if texts not in self._offers:
+            self._offers[texts] = self._new_offer(actions)
+        return self._offers[texts]
 
     def _new_offer(self, actions: Sequence[Atom]) -> _Offer:
         subjects = self.history_language.subjects(actions)
@@ -103,11 +122,12 @@ class Instances:
         kept = tuple(map(plain, actions))
         return _Offer(kept, list(places), [places[number] for number in numbers], columns)
 
-    def _decision(self, window: Window, offer: _Offer) -> int:
-        number = self._decisions.setdefault((window, id(offer)), len(self.windows))
+    def _decision(self, window: Window, offer: _Offer, past: int) -> int:
+        number = self._decisions.setdefault((window, id(offer), past), len(self.windows))
         if number == len(self.windows):
             self.windows.append(window)
             self._offer_of.append(offer)
+            self.past_of.append(past)
             first_row = self.row_count
             self._row_decision.extend([number] * len(offer.subjects))
             self._row_subject.extend(offer.subjects)
@@ -116,12 +136,22 @@ class Instances:
             self._first_choice.append(len(self._choice_row))
         return number
 
-    def add(self, decision: int, place: int, reward: float, following: int, episode: int) -> None:
-        """`place` is the position in the offer of the action that was taken."""
+    def add(
+        self,
+        choice: tuple[int, int],
+        step: StoredState,
+        reward: float,
+        following: Decision | None,
+        episode: int,
+    ) -> None:
+        """`choice` is a decision and a position in its offer, and `step` how it is remembered."""
+        decision, place = choice
+        remembers = self.history_language.memory
+        self._past_after.append(self.pasts.after(self.past_of[decision], step) if remembers else 0)
         self._chosen.append(self._first_choice[decision] + place)
         self._rewards.append(reward)
-        self._following.append(following)
         self._episodes.append(episode)
+        self._following.append(self.decision(*following, episode) if following else TERMINAL)
 
     def transition(self, instance: int) -> tuple[StoredState, Atom, StoredState | None]:
         """The state, the action, and the next state unless the episode terminated."""
@@ -138,8 +168,8 @@ class Instances:
     def subject(self, row: int) -> Atom:
         return self.subjects[self._row_subject[row]]
 
-    def example(self, row: int) -> Example:
-        return Example.of(self.windows[self._row_decision[row]], self.subject(row))
+    def decision_of(self, row: int) -> int:
+        return self._row_decision[row]
 
     def arrays(self) -> Arrays:
         return Arrays(
@@ -161,27 +191,31 @@ class Instances:
         fields = (decisions, places, data.rewards, data.following, data.episodes)
         return list(zip(*(field[first:].tolist() for field in fields), strict=True))
 
-    def since(self, first: int) -> "Instances":
-        """A store without the instances before the `first`. Each that stays keeps its window."""
-        kept = Instances(self.history_language)
-        numbers = {TERMINAL: TERMINAL}
-        for decision, place, reward, following, episode in self.records(first):
-            for old in (decision, following):
-                if old not in numbers:
-                    numbers[old] = kept.decision(self.windows[old], self._offer_of[old].actions)
-            kept.add(numbers[decision], place, reward, numbers[following], episode)
+    def since(self, first: int, theory: Theory) -> "Instances":
+        """A store without the instances before the `first`. Each that stays keeps its past."""
+        records = self.records(first)
+        kept = Instances(self.history_language, self.pasts.summary(self.past_of[records[0][0]]))
+        kept.extend(self.decisions(), records, theory)
         return kept
 
     def decisions(self) -> list[Decision]:
         return [(w, offer.actions) for w, offer in zip(self.windows, self._offer_of, strict=True)]
 
-    def extend(self, decisions: Sequence[Decision], records: Sequence[Record]) -> None:
+    def extend(
+        self, decisions: Sequence[Decision], records: Sequence[Record], theory: Theory
+    ) -> None:
         """The records' numbers are positions in `decisions`."""
-        numbers = dict(enumerate(starmap(self.decision, decisions))) | {TERMINAL: TERMINAL}
+        remembered = cache(partial(self.history_language.step, theory))
+        number, last = TERMINAL, (TERMINAL, 0)
         for decision, place, reward, following, episode in records:
-            if not 0 <= place < len(decisions[decision][1]):
+            window, actions = decisions[decision]
+            if not 0 <= place < len(actions) or min(decision, following + 1) < 0:
                 raise ValueError("an instance took an action that was not on offer")
-            self.add(numbers[decision], place, reward, numbers[following], episode)
+            if (decision, episode) != last:
+                number = self.decision(window, actions, episode)
+            after = None if following == TERMINAL else decisions[following]
+            self.add((number, place), remembered(window[0], actions[place]), reward, after, episode)
+            number, last = self._following[-1], (following, episode)
 
 
 def _interned(atom: Atom, atoms: list[Atom], numbers: dict[str, int]) -> int:

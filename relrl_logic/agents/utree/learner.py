@@ -8,14 +8,16 @@ import numpy as np
 from relrl_logic.agents.utree.curiosity import Curiosity
 from relrl_logic.agents.utree.distinctions import Distinctions
 from relrl_logic.agents.utree.drift import change_point
-from relrl_logic.agents.utree.instances import Arrays, Instances
+from relrl_logic.agents.utree.instances import Instances
 from relrl_logic.agents.utree.outcomes import Outcomes
+from relrl_logic.agents.utree.paper import PaperRevision, PaperSplitTest
 from relrl_logic.agents.utree.qtrees import QTrees
+from relrl_logic.agents.utree.restructuring import branch
 from relrl_logic.agents.utree.revision import Revision
 from relrl_logic.agents.utree.settings import Settings, sample_size
-from relrl_logic.agents.utree.significance import PaperSplitTest, Place, SplitTest
+from relrl_logic.agents.utree.significance import Place, SplitTest
 from relrl_logic.agents.utree.values import Values, solve
-from relrl_logic.arrays import Floats, Ints
+from relrl_logic.arrays import Ints
 from relrl_logic.interrupts import uninterrupted
 from relrl_logic.logic.language import Language
 from relrl_logic.logic.query import Path
@@ -44,7 +46,7 @@ class Learner:
     def _route_new_rows(self) -> None:
         rows = range(len(self._leaves), self.store.row_count)
         if rows:
-            examples = [self.store.example(row) for row in rows]
+            examples = [self.outcomes.example(row, self.q.registers) for row in rows]
             self._leaves.extend(self.q.route(examples, [self.store.subject(row) for row in rows]))
 
     def leaf_of_row(self) -> Ints:
@@ -52,10 +54,8 @@ class Learner:
         return np.array(self._leaves, np.intp)
 
     def values(self) -> Values:
-        return self._solved(self.outcomes.catch_up(), self.leaf_of_row())
-
-    def _solved(self, data: Arrays, leaves: Ints) -> Values:
-        return solve(data, leaves, self._gamma, self._settings.trace)
+        data, settings = self.outcomes.catch_up(), self._settings
+        return solve(data, self.leaf_of_row(), self._gamma, settings.trace, settings.optimism)
 
     def assign(self, values: Values) -> None:
         with uninterrupted:
@@ -64,7 +64,7 @@ class Learner:
     def revised(self, first_new: int, random: np.random.Generator) -> tuple["Learner", Values]:
         """Restructures and expands the trees. New leaves change the utilities, so it repeats."""
         learner, values = self, self.values()
-        for _ in range(_MOST_ROUNDS):
+        for _ in range(1 if self._settings.paper else _MOST_ROUNDS):
             roots = learner._revised_roots(values, first_new, random)
             trees = learner.q.trees
             if all(map(_same, roots, (tree.root for tree in trees))):
@@ -76,14 +76,14 @@ class Learner:
 
     def since(self, first: int) -> "Learner":
         """The same trees, without values, and the instances from the `first` on."""
-        outcomes = Outcomes(self._language.theory, self.store.since(first))
+        outcomes = Outcomes(self.outcomes.recall, self.store.since(first, self._language.theory))
         return self._with(outcomes, [tree.root for tree in self.q.trees])
 
     def change_point(self, random: np.random.Generator) -> int:
         return change_point(self.outcomes.data, self.leaf_of_row(), random)
 
     def _with(self, outcomes: Outcomes, roots: Sequence[Node]) -> "Learner":
-        q = QTrees.grown(self.store.history_language, self._language.theory, map(_bare, roots))
+        q = self.q.regrown(map(_bare, roots))
         learner = Learner(self._language, self._settings, self._gamma, outcomes, q)
         if outcomes is self.outcomes:
             learner.curiosity = self.curiosity
@@ -107,20 +107,30 @@ class Learner:
             sampler = Distinctions(
                 self._language, self.outcomes, split_test.rows[members], size, random
             )
-            place, root = Place(Path(tree.head), members), self._language.root(tree.head)
-            roots.append(Revision(split_test, sampler, first_new).revised(tree.root, place, root))
+            kind = PaperRevision if self._settings.paper else Revision
+            revision = kind(split_test, sampler, first_new)
+            place = Place(Path(tree.head), members)
+            roots.append(self._revised_tree(tree.root, place, split_test, revision))
         return roots
 
+    def _revised_tree(
+        self, node: Node, place: Place, split_test: SplitTest, revision: Revision | PaperRevision
+    ) -> Node:
+        """The bias's `root` test stays on top, from the first instance for which it holds."""
+        if (root := self._language.root(place.path.head)) is not None:
+            holds = split_test.holds(place, root)
+            if node.test == root or holds.any():
+                yes, no = node.children if node.test == root else (Node(), node)
+                return branch(
+                    root,
+                    revision.visit(yes, place.side(root, holds, True), (), 1, False),
+                    revision.visit(no, place.side(root, holds, False), (), 1, False),
+                )
+        return revision.visit(node, place, (), 0, False)
+
     def split_test(self, values: Values, random: np.random.Generator) -> SplitTest:
-        if not self._settings.paper:
-            return SplitTest(self._settings, self.outcomes, values, random)
-
-        def revalued(rows: Ints, fringe_leaves: Ints) -> Floats:
-            leaves = self.leaf_of_row()
-            leaves[rows] = len(self.q.leaves) + fringe_leaves
-            return self._solved(self.outcomes.data, leaves).targets
-
-        return PaperSplitTest(self._settings, self.outcomes, values, random, revalued)
+        kind = PaperSplitTest if self._settings.paper else SplitTest
+        return kind(self._settings, self.outcomes, values, random)
 
 
 def tree_of_row(outcomes: Outcomes) -> Ints:

@@ -2,33 +2,70 @@
 
 from relrl_logic.agents.utree.history import LIFTED
 from relrl_logic.agents.utree.qtrees import QTrees
+from relrl_logic.logic.query import variable
 from relrl_logic.logic.terms import quote, show, to_text
 from relrl_logic.logic.theory import Theory
 from relrl_logic.logic.writing import CUT, Clause, named, write_clause
 from relrl_logic.policy.qvalues import add_greedy_choice
-from relrl_logic.trees.clauses import ProgramText, counted
+from relrl_logic.trees.clauses import ProgramText, counted, path_clause
 from relrl_logic.trees.drawing import brief
 from relrl_logic.trees.tree import Node, Tree
 
 _MOST_DRAWN = 3
 
 _HISTORY_HEADER = """
-Give the history by asserting past_steps([Facts1-Action1, Facts2-Action2, ...]): the facts of
-each earlier state of the episode and the action taken in it, latest first. Only the first
-{history} count. At the start of an episode, assert nothing or past_steps([])."""
+After each step, call {remember}(Facts, Action), and at the start of an episode
+retractall(past_steps(_)). Or assert past_steps([Facts1-Action1, Facts2-Action2, ...]): the facts
+of each earlier state of the episode and the action taken in it, latest first."""
+
+_RECALL = """\
+%!  {earlier}(:Goal)
+%
+%   Goal held at some earlier step of the episode.
+
+{earlier}(Goal) :-
+    steps_ago(_, Goal).
+
+%!  {when_last}(:Event, :Goal)
+%
+%   Goal held at the latest earlier step at which Event did.
+
+{when_last}(Event, Goal) :-
+    findall(Steps, once(steps_ago(Steps, Event)), [Latest]),
+    steps_ago(Latest, Goal)."""
+
+_REMEMBER = """\
+%!  {remember}(+Facts, +Action)
+%
+%   Adds a step to past_steps/1, and drops those that no test can need any more.
+
+{remember}(Facts, Action) :-
+    ( retract(past_steps(Before)) -> true ; Before = [] ),
+    assertz(past_steps([Facts-Action|Before])),
+    findall(Event-Steps, steps_ago(Steps, relrl_event(Event)), Pairs),
+    system:sort(1, @<, Pairs, Latest),
+    retract(past_steps(Past)),
+    findall(Step,
+            ( lists:nth1(Steps, Past, Step),
+              once(( Steps =< {history} ; lists:member(_-Steps, Latest) ))
+            ),
+            Kept),
+    assertz(past_steps(Kept)).
+
+:- dynamic relrl_event/1."""
 
 _STEPS_AGO = """\
 :- dynamic past_steps/1.
 
-%!  steps_ago(+Steps, :Goal)
+%!  steps_ago(?Steps, :Goal)
 %
 %   Goal held that many steps ago, when {prefix}NAME(...) says which action was taken.
 %   Before the episode began, no fact held.
 
 steps_ago(Steps, Goal) :-
     (   past_steps(Past), lists:nth1(Steps, Past, Seen-Action)
-    ->  action_facts(Action, Done), lists:append(Done, Seen, Facts)
-    ;   Facts = []
+    *-> action_facts(Action, Done), lists:append(Done, Seen, Facts)
+    ;   nonvar(Steps), Facts = []
     ),
     ( ground(Goal) -> Ask = once(Goal) ; Ask = Goal ),
     relrl_in_state(Facts, Ask).
@@ -45,8 +82,8 @@ def leaf_clause(q: QTrees, tree: Tree, leaf: Node) -> Clause:
     body = [*path.tests, CUT]
     if tree.head.types:
         head = ("q_value", tree.head.term, leaf.value[0][1] if leaf.value else q.untried)
-        return write_clause(tree.theory, head, body, path.types)
-    text, names = write_clause(tree.theory, ("action_values", named("Qs")), body, path.types)
+        return path_clause(tree.theory, path, head, body)
+    text, names = path_clause(tree.theory, path, ("action_values", named("Qs")), body)
     entries = ",\n          ".join(show(("q", *entry)) for entry in leaf.value)
     return Clause(f"{text.removesuffix('.')},\n    Qs = [{entries}].", names)
 
@@ -61,8 +98,9 @@ def _clauses(q: QTrees, lifted: bool) -> list[str]:
 
 
 def program_text(q: QTrees, theory: Theory, header: str) -> str:
-    history = q.history_language.history
-    header += _HISTORY_HEADER.format(history=history) if history else ""
+    language = q.history_language
+    has_past = bool(language.history or language.memory)
+    header += _HISTORY_HEADER.format(remember=language.unused("remember")) if has_past else ""
     program = ProgramText(theory, header, [path for tree in q.trees for path in tree.paths])
     add_greedy_choice(program)
     lifted, ground = _clauses(q, True), _clauses(q, False)
@@ -76,8 +114,12 @@ def program_text(q: QTrees, theory: Theory, header: str) -> str:
     if ground:
         summary = "The Q of each action tried in a leaf. The first clause that holds answers."
         program.add("action_values(-Qs)", summary, ground)
-    if history:
+    if q.registers:
+        earlier, when_last = q.recall.names
+        program.add_text(_RECALL.format(earlier=earlier, when_last=when_last))
+    if has_past:
         program.add_text(_steps_ago(q))
+        program.add_text(_remember(q, theory))
     return str(program)
 
 
@@ -86,6 +128,17 @@ def _steps_ago(q: QTrees) -> str:
     return _STEPS_AGO.format(
         prefix=prefix, quoted_prefix=quote(prefix), acted=show(q.history_language.acted)
     )
+
+
+def _remember(q: QTrees, theory: Theory) -> str:
+    """A step is needed while it is the latest at which an event held of some objects."""
+    language = q.history_language
+    parts = [_REMEMBER.format(remember=language.unused("remember"), history=language.history)]
+    for number, key in enumerate(dict.fromkeys(register.key for register in q.registers)):
+        values = map(variable, sorted(key.template.variables))
+        head, types = ("relrl_event", ("[]", number, *values)), ["any"] * len(key.event.variables)
+        parts.append(write_clause(theory, head, [key.event], types).text)
+    return "\n".join(parts)
 
 
 def leaf_label(leaf: Node, every_value: bool) -> str:

@@ -1,11 +1,13 @@
 """The trees with their values: one for all ground actions, and one for each lifted action."""
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 from relrl_logic.agents.utree.history import LIFTED, HistoryLanguage, Window
+from relrl_logic.agents.utree.memory import Memory, Recall, Register
 from relrl_logic.agents.utree.values import Values
 from relrl_logic.logic.terms import Atom, atom_text
-from relrl_logic.logic.theory import Example, Theory
+from relrl_logic.logic.theory import Example
 from relrl_logic.trees.tree import EXACT_DIGITS, Node, Tree, tidy
 
 
@@ -15,31 +17,42 @@ class QTrees:
     In the tree of a lifted action, the one entry is under LIFTED.
     """
 
-    def __init__(self, history_language: HistoryLanguage, trees: Iterable[Tree]) -> None:
-        self.history_language = history_language
-        self.trees = list(trees)
+    def __init__(
+        self,
+        history_language: HistoryLanguage,
+        recall: Recall,
+        trees: Iterable[Tree],
+        untried: float | None,
+    ) -> None:
+        self.history_language, self._untried = history_language, untried
+        self.trees, self.recall = list(trees), recall
+        self.tests = [node.test for tree in self.trees for node, _ in tree.nodes() if node.test]
         self.leaves = [leaf for tree in self.trees for leaf in tree.leaves]
         self.firsts = [self.leaves.index(tree.leaves[0]) for tree in self.trees]
         """The position in `leaves` of each tree's first leaf."""
         self._index()
 
-    @classmethod
-    def grown(
-        cls, history_language: HistoryLanguage, theory: Theory, roots: Iterable[Node]
-    ) -> "QTrees":
-        """Trees that have no values yet."""
-        trees = [Tree(theory, *pair) for pair in zip(history_language.heads, roots, strict=True)]
+    @cached_property
+    def registers(self) -> tuple[Register, ...]:
+        """Those that the trees read."""
+        return self.recall.registers(self.tests)
+
+    def regrown(self, roots: Iterable[Node]) -> "QTrees":
+        """Other trees for the same actions, which have no values yet."""
+        pairs = zip(self.trees, roots, strict=True)
+        trees = [Tree(tree.theory, tree.head, root) for tree, root in pairs]
         for tree in trees:
             for leaf in tree.leaves:
                 leaf.value = ()
-        return cls(history_language, trees)
+        return QTrees(self.history_language, self.recall, trees, self._untried)
 
     def _index(self) -> None:
         self._tables = [{atom_text(a): q for a, q in leaf.value} for leaf in self.leaves]
         values = [q for table in self._tables for q in table.values()]
-        self.untried: float = min(values, default=0.0)
+        self.untried: float = min(values, default=0.0) if self._untried is None else self._untried
         """The Q of an action in a leaf where it was never taken."""
         self.has_distinct_values = len(set(values)) > 1
+        self.has_distinctions = sum(map(bool, self._tables)) > len(self.trees)
 
     def assign(self, values: Values, actions: Sequence[Atom]) -> None:
         entries: list[list[tuple[Atom, float]]] = [[] for _ in self.leaves]
@@ -66,11 +79,11 @@ class QTrees:
                 found[place] = self.firsts[number] + leaf
         return found
 
-    def leaves_of(self, window: Window, actions: Sequence[Atom]) -> list[int]:
+    def leaves_of(self, window: Window, memory: Memory, actions: Sequence[Atom]) -> list[int]:
         subjects = self.history_language.subjects(actions)
         texts = list(map(atom_text, subjects))
         distinct = dict(zip(texts, subjects, strict=True))
-        examples = [Example.of(window, subject) for subject in distinct.values()]
+        examples = [self.recall.example(window, memory, subject) for subject in distinct.values()]
         found = dict(zip(distinct, self.route(examples, list(distinct.values())), strict=True))
         return [found[text] for text in texts]
 

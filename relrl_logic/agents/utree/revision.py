@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from relrl_logic.agents.utree.distinctions import Distinctions
-from relrl_logic.agents.utree.fringe import FEWEST_INSTANCES, FringeSearch, handicap
+from relrl_logic.agents.utree.fringe import FEWEST_INSTANCES, FringeSearch
 from relrl_logic.agents.utree.restructuring import (
     branch,
     liftable,
@@ -37,20 +37,7 @@ class Revision:
         self._on_trial = False
         """Whether a pull-up above may yet be undone. Trials do not nest."""
 
-    def revised(self, node: Node, place: Place, root: Test | None) -> Node:
-        """The bias's `root` test stays on top, from the first instance for which it holds."""
-        if root is not None:
-            holds = self._holds(place, root)
-            if node.test != root and holds.any():
-                node = branch(root, Node(), node)
-            if node.test == root:
-                return self._below(node, place, holds, (), 0, False)
-        return self._visit(node, place, (), 0, False)
-
-    def _holds(self, place: Place, test: Test) -> Bools:
-        return self._outcomes.holds(place.path, test, self._split_test.rows[place.members])
-
-    def _visit(
+    def visit(
         self, node: Node, place: Place, hints: Sequence[Test], depth: int, moved: bool
     ) -> Node:
         """`hints` are tests that a pull-up displaced; `moved` says that there was one above."""
@@ -58,18 +45,18 @@ class Revision:
             return self._expanded(place, hints, depth, moved)
         new = len(place.members) > 0 and place.members[-1] >= self._first_new
         if not (self._settings.restructure and (new or moved or not len(place.members))):
-            return self._below(node, place, self._holds(place, node.test), hints, depth, False)
+            return self._below(
+                node, place, self._split_test.holds(place, node.test), hints, depth, False
+            )
         scope = len(place.path.types)
-        holds = self._holds(place, node.test)
+        holds = self._split_test.holds(place, node.test)
         if (simpler := self._without_redundant_test(node, place, holds, depth)) is not None:
-            return self._visit(simpler, place, hints, depth, True)
+            return self.visit(simpler, place, hints, depth, True)
         within = list(liftable(node, scope))
         better = None if self._on_trial else self._challenger(node, place, holds, [*within, *hints])
         if better is not None:
             pulled, displaced = pull_up(node, better, scope), list(dict.fromkeys([*hints, *within]))
-            passing = self._holds(place, better)
-            if self._settings.paper:
-                return self._below(pulled, place, passing, displaced, depth, True)
+            passing = self._split_test.holds(place, better)
             self._on_trial = True
             pulled = self._below(pulled, place, passing, displaced, depth, True)
             self._on_trial = False
@@ -79,8 +66,8 @@ class Revision:
                 node, holds = pulled, passing
         node = self._below(node, place, holds, hints, depth, moved)
         assert node.test is not None
-        # By default a test stays while any below it does: half of an exclusive or looks redundant.
-        exposed = self._settings.paper or all(child.test is None for child in node.children)
+        # A test stays while any below it does: half of an exclusive or looks redundant.
+        exposed = all(child.test is None for child in node.children)
         if exposed and not self._split_test.upholds(place, node.test, holds):
             return self._expanded(place, hints, depth, True)
         return node
@@ -101,8 +88,8 @@ class Revision:
         for_yes = [shifted(hint, len(place.path.types), len(test.binds)) for hint in hints]
         return branch(
             test,
-            self._visit(yes, place.side(test, holds, True), for_yes, depth + 1, moved),
-            self._visit(no, place.side(test, holds, False), hints, depth + 1, moved),
+            self.visit(yes, place.side(test, holds, True), for_yes, depth + 1, moved),
+            self.visit(no, place.side(test, holds, False), hints, depth + 1, moved),
         )
 
     def _expanded(self, place: Place, hints: Sequence[Test], depth: int, moved: bool) -> Node:
@@ -119,7 +106,7 @@ class Revision:
         """A fringe that was just judged is not judged again; only its leaves are."""
         if node.test is None:
             return self._expanded(place, hints, depth, moved)
-        holds, scope = self._holds(place, node.test), len(place.path.types)
+        holds, scope = self._split_test.holds(place, node.test), len(place.path.types)
         children = [
             self._grown(
                 child,
@@ -160,7 +147,7 @@ class Revision:
         some = np.sort(self._split_test.random.permutation(len(holds))[:_MOST_COMPARED])
         sample = Place(place.path, place.members[some])
         own = self._split_test.scores(sample.members, holds[some, None])
-        bar = _MARGIN * own.merit[0] / handicap(node.test)
+        bar = _MARGIN * own.merit[0] / self._split_test.handicap(node.test)
         fringes = self._search.shortlist(sample, *self._search.columns(sample, hints))
         found = self._split_test.pick(sample, [fringe for fringe in fringes if fringe.merit > bar])
         if found is not None:

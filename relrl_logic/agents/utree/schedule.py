@@ -14,6 +14,7 @@ from relrl_logic.arrays import Ints
 _ENOUGH_FINDS = 30
 _LONGEST_WARMUP = 4
 _VALUES_SHARE = 50
+_FREQUENT_VALUES_SHARE = 250
 _REVISION_SHARE = 6
 _LEAST_VALUES_WAIT = 20
 _LEAST_REVISION_WAIT = 40
@@ -35,11 +36,12 @@ class Schedule:
         share = now / warmup if warmup else math.inf
         return min(1.0, share, max(self.finds / _ENOUGH_FINDS, share / _LONGEST_WARMUP))
 
-    def valued(self, now: int, stored: int) -> None:
-        self.next_values = now + max(min(stored, _LEAST_VALUES_WAIT), stored // _VALUES_SHARE)
+    def valued(self, now: int, stored: int, *, often: bool) -> None:
+        share = _FREQUENT_VALUES_SHARE if often else _VALUES_SHARE
+        self.next_values = now + max(min(stored, _LEAST_VALUES_WAIT), stored // share)
 
-    def revised(self, now: int, stored: int) -> None:
-        self.valued(now, stored)
+    def revised(self, now: int, stored: int, *, often: bool) -> None:
+        self.valued(now, stored, often=often)
         self.last_revision, self.next_revision = now, now + self._wait(stored)
 
     def _wait(self, stored: int) -> int:

@@ -14,12 +14,14 @@ MOST_SAMPLED = 100_000
 
 class Settings(Options):
     history: int = whole(4, 0, 64)
+    recall: bool | None = None
     epsilon: float = number(0.1, 0, 1)
     warmup: int = whole(5000)
     lifted: bool | None = None
     memory: int = whole(50_000, 100)
     adapt: bool = True
     trace: float = number(0.8, 0, 1)
+    optimism: int = whole(0)
     restructure: bool = True
     fringe_depth: int = whole(2, 1, 4)
     significance: float = number(0.01, 0, 1, "()")
@@ -36,6 +38,10 @@ class Settings(Options):
             raise RelRLError("thinning=1 would leave every instance out: use 0, or 2 or more")
 
     @property
+    def recalls(self) -> bool:
+        return bool(self.history) if self.recall is None else self.recall
+
+    @property
     def paper(self) -> bool:
         return self.preset == "paper"
 
@@ -43,9 +49,12 @@ class Settings(Options):
 PRESETS: dict[str, dict[str, Any]] = {
     "default": {},
     "paper": {
+        "recall": False,
         "warmup": 0,
         "lifted": False,
         "trace": 0,
+        "memory": 1_000_000,
+        "optimism": 25,
         "adapt": False,
         "significance": 0.001,
         "thinning": 10,

@@ -1,8 +1,7 @@
-"""Whether a distinction is utile: by default, and by the paper's equations."""
+"""Whether a distinction is utile."""
 
-import itertools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -60,6 +59,14 @@ class SplitTest:
         self.strata = outcomes.data.columns
         self._floors, self._delays = values.floors, values.delays
         self._resolution = values.resolution
+
+    def holds(self, place: Place, test: Test) -> Bools:
+        return self.outcomes.holds(place.path, test, self.rows[place.members])
+
+    def handicap(self, test: Test) -> float:
+        """Among tests of about equal merit, the simple and recent one carries over best."""
+        recalls = any(map(self.outcomes.recall.is_recall, test.literals))
+        return 1 + 0.1 * (test.cost - 1) + 0.1 * (test.steps_back != {0}) + 0.05 * recalls
 
     def sample(self, members: Ints) -> Ints:
         """The paper's temporal sampling, applied to the tests alone: history must stay whole."""
@@ -136,55 +143,3 @@ class SplitTest:
             )
             members, holds = members[kept], holds[kept]
         return float(self.scores(members, holds[:, None]).log_p[0])
-
-
-class PaperSplitTest(SplitTest):
-    """Pools the actions, corrects nothing, and asks that every pair of fringe leaves differ.
-
-    `revalued` gives the targets after value iteration with some rows in new leaves.
-    """
-
-    def __init__(
-        self,
-        settings: Settings,
-        outcomes: Outcomes,
-        values: Values,
-        random: np.random.Generator,
-        revalued: Callable[[Ints, Ints], Floats],
-    ) -> None:
-        super().__init__(settings, outcomes, values, random)
-        self.strata = np.zeros_like(self.strata)
-        self._floors = np.full_like(self._floors, -np.inf)
-        self._revalued = revalued
-
-    def least_gap(self, members: Ints) -> float:
-        return 0.0
-
-    def scores(self, members: Ints, outcomes: Bools) -> Scores:
-        log_p = ks.compare(self.targets[members], self.strata[members], outcomes).log_p[0]
-        return Scores(log_p, -log_p)
-
-    def threshold(self, tried: float) -> float:
-        return super().threshold(1)
-
-    def pick(self, place: Place, fringes: Sequence[Fringe]) -> Node | None:
-        """Equations 5 and 6: the lowest mean log p wins, if every one of its p is low enough."""
-        rows = self.rows[place.members]
-        judged = [
-            (self._pairs(place.members, self.outcomes.route(tree, place.path, rows)), tree)
-            for tree, *_ in fringes
-        ]
-        log_ps, best = min(judged, key=lambda pair: np.mean(pair[0]), default=([0.0], None))
-        return best if max(log_ps) <= self.threshold(1) else None
-
-    def upholds(self, place: Place, test: Test, holds: Bools) -> bool:
-        return self._pairs(place.members, holds.astype(np.intp))[0] <= self.threshold(1)
-
-    def _pairs(self, members: Ints, leaves: Ints) -> list[float]:
-        targets = self._revalued(self.rows[members], leaves)[members]
-        log_ps = []
-        for first, second in itertools.combinations(np.unique(leaves), 2):
-            either = np.flatnonzero((leaves == first) | (leaves == second))
-            sides = (leaves[either] == first)[:, None]
-            log_ps.append(float(ks.compare(targets[either], 0 * either, sides).log_p[0, 0]))
-        return log_ps or [0.0]

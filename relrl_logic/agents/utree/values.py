@@ -33,6 +33,13 @@ class Model(NamedTuple):
     """This and the fields below are for each instance."""
     action_sets: Ints
     next_action_sets: Ints
+    optimism: int = 0
+    """A cell with fewer instances is worth `initial` at least. With 0, see `utilities`."""
+    initial: float = 0.0
+
+    @property
+    def least(self) -> Floats:
+        return np.where(self.counts < self.optimism, self.initial, -np.inf)
 
 
 class Values(NamedTuple):
@@ -49,6 +56,9 @@ class Values(NamedTuple):
     """For each instance, what it would lose if all that followed came one step later."""
     resolution: float
     """Differences below this are rounding."""
+    following: Floats
+    """For each instance, the utility in its target."""
+    gamma: float
 
 
 def estimate(data: Arrays, leaf_of_row: Ints) -> Model:
@@ -88,8 +98,8 @@ def estimate(data: Arrays, leaf_of_row: Ints) -> Model:
 
 
 def utilities(model: Model, q: Floats) -> Floats:
-    """The best Q in each action set. An untried action is worth the lowest Q there is."""
-    padded = np.concatenate((q, (q.min(),)))
+    """The best Q in each action set. Without optimism, an untried action has the lowest Q."""
+    padded = np.concatenate((q, (model.initial if model.optimism else q.min(),)))
     return np.concatenate(
         (np.maximum.reduceat(padded[model.action_set_cells], model.action_set_starts), (0,))
     )
@@ -97,9 +107,10 @@ def utilities(model: Model, q: Floats) -> Floats:
 
 def iterate(model: Model, gamma: float, tolerance: float) -> Floats:
     """Equation 1, until it converges. Each sweep uses the utilities of the sweep before."""
-    q = model.rewards
+    q, least = model.rewards, model.least
     for sweep in range(MOST_SWEEPS):
         previous, q = q, model.rewards + gamma * (model.transitions @ utilities(model, q))
+        np.maximum(q, least, out=q)
         if sweep % 8 == 0 and np.abs(q - previous).max() <= tolerance:
             break
     return q
@@ -122,7 +133,7 @@ def _followed(
         following[:-1] += goes_on * greedy * excess[1:]
         returns = data.rewards + gamma * following
         # Half steps, because the greedy actions change with Q and full ones would oscillate.
-        q = (q + np.bincount(model.cells, returns) / model.counts) / 2
+        q = np.maximum((q + np.bincount(model.cells, returns) / model.counts) / 2, model.least)
         excess = returns - utilities(model, q)[model.action_sets]
     return q
 
@@ -151,7 +162,7 @@ def _top_range(rewards: Floats) -> float:
     return extent if extent > 1e-15 * abs(peak) else math.inf
 
 
-def solve(data: Arrays, leaf_of_row: Ints, gamma: float, trace: float) -> Values:
+def solve(data: Arrays, leaf_of_row: Ints, gamma: float, trace: float, optimism: int = 0) -> Values:
     """Values are good to a millionth of the largest reward, or of a gap that is much smaller."""
     scale = max(float(np.abs(data.rewards).max()), 1e-290) if data.rewards.any() else 1.0
     gap, top_range, common = _least_gap(data.rewards), _top_range(data.rewards), 0.0
@@ -159,7 +170,7 @@ def solve(data: Arrays, leaf_of_row: Ints, gamma: float, trace: float) -> Values
         common, rewards = _common_value(data, gamma)
         data = data._replace(rewards=rewards)
         scale = max(gap, 10.0**-_DIGITS * float(np.abs(rewards).max()), 1e-290)
-    model = estimate(data, leaf_of_row)
+    model = estimate(data, leaf_of_row)._replace(optimism=optimism, initial=-common)
     decimals = _DIGITS - math.floor(math.log10(scale))
     step = 10.0**-decimals
     q = iterate(model, gamma, step / 10)
@@ -168,10 +179,43 @@ def solve(data: Arrays, leaf_of_row: Ints, gamma: float, trace: float) -> Values
     best, goes_on = utilities(model, q), data.following != TERMINAL
     following = best[model.next_action_sets]
     targets = data.rewards + gamma * following
-    following = following + common * goes_on
+    whole = following + common * goes_on
     # A delay is the measure of what matters, but must not hide a choice between large rewards.
-    delays = np.minimum((1 - gamma) * (following - following.min()) * goes_on, top_range / 10)
+    delays = np.minimum((1 - gamma) * (whole - whole.min()) * goes_on, top_range / 10)
     floors = np.where(q[model.cells] < best[model.action_sets], best[model.action_sets], -np.inf)
     # Rounded, because a rank test would tell 0.1 + 0.2 from 0.3.
     q, targets, floors = (each.round(decimals) for each in (q + common, targets, floors))
-    return Values(model, q, targets, floors, delays, 10 * step)
+    return Values(model, q, targets, floors, delays, 10 * step, following, gamma)
+
+
+def fringe_targets(data: Arrays, values: Values, members: Ints, leaves: Ints) -> Floats:
+    """The targets of some instances, after value iteration over the new `leaves` that they are in.
+
+    The utilities of all other leaves stay as they are.
+    """
+    gamma, count, later = values.gamma, int(leaves.max()) + 1, members[1:]
+    columns = data.choice_column[data.chosen[members]]
+    # The leaf of a lifted action gives the utility of a state only if no other action was better.
+    stays = (later == members[:-1] + 1) & ((columns[1:] > 0) | np.isinf(values.floors[later]))
+    stays = np.flatnonzero(stays & (data.episodes[later] == data.episodes[members[:-1]]))
+    targets, next_leaves = values.targets[members], leaves[stays + 1]
+    targets[stays] -= gamma * values.following[members[stays]]
+    columns = np.unique(columns, return_inverse=True)[1]
+    size = count * (int(columns.max()) + 1)
+    cells = columns * count + leaves
+    tries = np.bincount(cells, minlength=size).reshape(-1, count)
+    sums = np.bincount(cells, targets, size).reshape(-1, count)
+    moves = gamma * np.bincount(cells[stays] * count + next_leaves, minlength=size * count)
+    moves = moves.reshape(-1, count, count)
+    # Staying in a leaf is solved for at once, which saves most of the sweeps.
+    weights = np.maximum(tries - moves.diagonal(axis1=1, axis2=2), 1e-9)
+    moves = moves * (1 - np.eye(count))
+    least = np.where(tries < values.model.optimism, values.model.initial, -np.inf)
+    best = np.zeros(count)
+    for _ in range(MOST_SWEEPS):
+        q = np.maximum(np.where(tries > 0, (sums + moves @ best) / weights, -np.inf), least)
+        previous, best = best, np.where(tries.any(axis=0), q.max(axis=0), 0)
+        if np.abs(best - previous).max() <= values.resolution / 100:
+            break
+    targets[stays] += gamma * best[next_leaves]
+    return targets.round(round(1 - math.log10(values.resolution)))
