@@ -15,7 +15,9 @@ def places(svg):
     return {each.text: (float(each.get("x")), float(each.get("y"))) for each in texts}
 
 
-@pytest.mark.parametrize("name", ["blocks", "logistics", "taxi", "doorkey"])
+@pytest.mark.parametrize(
+    "name", ["blocks", "logistics", "taxi", "doorkey", "tmaze", "deictic", "coloured_blocks"]
+)
 def test_a_shipped_world_draws_each_state_with_a_key(name):
     world = make_world(name)
     with pytest.raises(RelRLError, match="reset"):

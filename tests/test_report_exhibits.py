@@ -65,7 +65,7 @@ def test_the_maze_keeps_what_is_seen_remembered_and_hidden_apart():
     assert f"cue({side})" in facts(first.scene.seen)
     assert facts(last.scene.seen) == {"place(corridor)": "gone", "place(junction)": "new"}
     assert f"goal({side})" in facts(last.scene.hidden)
-    assert any("cue(" in goal for goal in [*last.choice.memory, last.choice.clause])
+    assert any(f"cue({side})" in goal for goal in last.choice.memory)
     assert first.choice.memory == []
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from relrl_logic.arrays import Floats
 from relrl_logic.logic.packs import solutions
 from relrl_logic.logic.query import Path, Test, variable
-from relrl_logic.logic.terms import Atom, State, Term, show
+from relrl_logic.logic.terms import Atom, Term, show
 from relrl_logic.logic.theory import Example, Theory
 from relrl_logic.logic.writing import Clause
 
@@ -44,8 +44,6 @@ class Explanation:
     """The position of the rule that chose, from 0, or None for the last resort."""
     offers: list[Offer] = field(default_factory=list, repr=False)
     """The actions that were weighed, the chosen one first, each with what counted for it."""
-    past: tuple[State, ...] = field(default=(), repr=False)
-    """The earlier states that an agent with memory could ask about, latest first."""
     path: Path | None = field(default=None, repr=False)
     """The tests that held on the way to a tree's leaf."""
 
@@ -88,10 +86,5 @@ def explanation(
     return Explanation(
         *(ranked[0], clause.text, bindings, float(values[0]), scored[1 : MOST_RUNNERS_UP + 1]),
         offers=[Offer(action, f"Q = {q:.4g}") for action, q in scored],
-        past=tuple(
-            state.facts
-            for state, offset in zip(example.states, path.head.offsets, strict=True)
-            if offset < 0
-        ),
         path=path,
     )

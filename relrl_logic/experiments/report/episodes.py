@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from relrl_logic.agents.base import Agent
-from relrl_logic.experiments.report.scenes import FactRow, Scene, in_order, scenes, snapshot
+from relrl_logic.experiments.report.scenes import FactRow, Scene, scenes, snapshot
 from relrl_logic.logic.query import Path
 from relrl_logic.logic.terms import Atom, State, show
 from relrl_logic.policy.decision import RuleBased
@@ -107,7 +107,7 @@ def _acted(agent: Agent, state: State, actions: Sequence[Atom]) -> Choice:
         reason = f"it comes first of those with the highest score, {best}"
     bindings = [f"{name} = {show(value)}" for name, value in why.bindings.items()]
     listed, unlisted = _grouped(offers, {each.action for each in why.offers}, actions)
-    memory = None if agent.memoryless else _memory(why)
+    memory = getattr(why, "remembered", None)
     return Choice(why.action, reason, fired, why.clause, bindings, listed, unlisted, memory)
 
 
@@ -140,14 +140,3 @@ def _grouped(
     for action, standing in shown:
         groups.setdefault(standing, []).append(show(action))
     return list(groups.items()), len(actions) - len(shown)
-
-
-def _memory(why: Explanation) -> list[str]:
-    remembered = getattr(why, "remembered", None)
-    if remembered is not None:
-        return list(remembered)
-    return [
-        f"steps_ago({ago}, {show(atom)})"
-        for ago, facts in enumerate(why.past, 1)
-        for atom in in_order(facts)
-    ]

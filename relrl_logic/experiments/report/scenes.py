@@ -101,7 +101,7 @@ def scenes(snapshots: Sequence[Snapshot]) -> tuple[list[Scene], list[FactRow]]:
     return made, fact_rows(fixed, fixed)
 
 
-def in_order(atoms: Iterable[Atom]) -> list[Atom]:
+def _in_order(atoms: Iterable[Atom]) -> list[Atom]:
     return sorted(atoms, key=lambda atom: (predicate_of(atom), natural_order(atom)))
 
 
@@ -109,7 +109,7 @@ def fact_rows(now: State, before: State) -> list[FactRow]:
     """Of a predicate with very many facts, those that changed are kept first."""
     changes = dict.fromkeys(now - before, "new") | dict.fromkeys(before - now, "gone")
     rows = []
-    for _, group in itertools.groupby(in_order(now | before), predicate_of):
+    for _, group in itertools.groupby(_in_order(now | before), predicate_of):
         atoms = list(group)
         kept = set(sorted(atoms, key=lambda atom: atom not in changes)[:_MOST_OF_A_PREDICATE])
         facts = [(show(atom), changes.get(atom, "")) for atom in atoms if atom in kept]
