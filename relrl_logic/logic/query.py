@@ -84,6 +84,12 @@ class Test:
     def mapped(self, tag: str, value: Callable[[int], Term]) -> "Test":
         return replace(self, literals=tuple(substituted(x, tag, value) for x in self.literals))
 
+    def unbound(self) -> "Test":
+        """With variables of its own in place of those in scope."""
+        order: dict[int, int] = {}
+        first = self.local_count
+        return self.mapped(VARIABLE, lambda n: (LOCAL, first + order.setdefault(n, len(order))))
+
     def negated(self, scope_size: int) -> "Test":
         """Its new variables become local, since a negation binds nothing."""
         first = max(indices(self.literals, LOCAL), default=-1) + 1

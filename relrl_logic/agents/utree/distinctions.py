@@ -4,20 +4,16 @@ import itertools
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
-from relrl_logic.agents.utree.events import ONE_STEP
 from relrl_logic.agents.utree.outcomes import Outcomes
-from relrl_logic.agents.utree.questions import Question
 from relrl_logic.agents.utree.recalling import Recalling
 from relrl_logic.arrays import Ints
 from relrl_logic.logic.constants import MOST_CONSTANTS, fillings
 from relrl_logic.logic.language import Language, OpenTest
-from relrl_logic.logic.query import AT, LOCAL, VARIABLE, Path, Test, indices, joined, variable
+from relrl_logic.logic.query import AT, VARIABLE, Path, Test, indices, joined, variable
 from relrl_logic.logic.terms import Term, predicate_of, to_text
-from relrl_logic.logic.theory import Example
 
 _VIEWS_FOR_CONSTANTS = 200
 _NAMING_COST = 4.0
@@ -41,23 +37,6 @@ class Sample:
 
     def __contains__(self, test: Test) -> bool:
         return test in self._tests
-
-
-class _Recalled(NamedTuple):
-    questions: list[Question]
-    own: list[Test]
-
-
-def _sorted(found: list[tuple[Term, ...]]) -> list[tuple[Term, ...]]:
-    return sorted(found, key=lambda constants: to_text(("k", *constants)))
-
-
-def _unbound(probe: Test) -> Test:
-    """With variables of its own in place of those in scope."""
-    order: dict[int, int] = {}
-    return probe.mapped(
-        VARIABLE, lambda n: (LOCAL, probe.local_count + order.setdefault(n, len(order)))
-    )
 
 
 def _test_of(template: Test | OpenTest) -> Test:
@@ -87,13 +66,7 @@ class Distinctions:
         self._filled_links: dict[Test | OpenTest, list[Test]] = {}
         self._draws: dict[int, list[int]] = {}
         self._samples: dict[object, Sample] = {}
-        self._recalled: dict[object, _Recalled] = {}
-        self._past_constants: dict[Test, list[tuple[Term, ...]]] = {}
-        self._recalling = Recalling(
-            outcomes.recall,
-            outcomes.recollections,
-            has_window=bool(outcomes.store.history_language.history),
-        )
+        self._recalling = Recalling(language, outcomes, size)
         self._names = self._naming_tests()
 
     def root(self, path: Path) -> Test | None:
@@ -118,8 +91,8 @@ class Distinctions:
                 self._draws[count] = sorted(self._random.choice(count, self._size, replace=False))
             tests = [test for group in groups for test in group]
             groups = [[tests[place] for place in self._draws[count]]]
-        recalled = self._recalled_at(path)
-        groups += [self._within_size(recalled.own), self._paired(path)]
+        recalled = self._recalling.at(path)
+        groups += [recalled.own, recalled.paired]
         sample = Sample(groups, shared=not any(template.has_threshold for template in waiting))
         if sample.shared:
             self._samples[key] = sample
@@ -150,10 +123,7 @@ class Distinctions:
                 choices.append([link])
             else:
                 now = Test(tuple(x[2] for x in link.literals if isinstance(x, tuple)), link.binds)
-                questions = self._recalled_at(path).questions
-                asked = [question for question in questions if question.test == now]
-                paired = self._recalling.paired(asked, self._recalling.triggers(questions))
-                choices.append([*(t for each in asked for t in self._recalling.own(each)), *paired])
+                choices.append(self._recalling.forms(path, now))
             path = path.then(link)
         found = map(joined, itertools.islice(itertools.product(*choices), self._size))
         return [test for test in dict.fromkeys(found) if test != chain]
@@ -210,7 +180,7 @@ class Distinctions:
             return self._filled_links[template]
         if isinstance(template, Test) or not self._stands_alone(template.probe):
             return self._filled(path, [template], self.rows)
-        probe = _unbound(template.probe)
+        probe = template.probe.unbound()
         if probe not in self._unbound:
             alone = replace(template, probe=probe)
             self._unbound[probe] = self._fillings(Path(path.head), alone, self.rows)
@@ -243,47 +213,7 @@ class Distinctions:
         present = [
             template for template in self._templates(path) if _test_of(template).steps_back == {0}
         ]
-        return [*present, *self._recalled_at(path).own]
-
-    def _recalled_at(self, path: Path) -> _Recalled:
-        candidates, recall = self._language.candidates(path), self._outcomes.recall
-        if candidates not in self._recalled:
-            tests = [test for test in candidates.ready if test.steps_back == {0}]
-            for waiting in candidates.open if recall.names else ():
-                if waiting.test.steps_back == {0}:
-                    tests += map(waiting.filled, self._constants_of_the_past(waiting))
-            cut = [recall.questions.of(test, len(path.types)) for test in tests if recall.names]
-            questions = self._recalling.affordable([each for each in cut if each is not None])
-            own = [test for question in questions for test in self._recalling.own(question)]
-            self._recalled[candidates] = _Recalled(questions, list(dict.fromkeys(own)))
-        return self._recalled[candidates]
-
-    def _paired(self, path: Path) -> list[Test]:
-        """There are many, so those with the first triggers are taken: the same ones each time."""
-        questions = self._recalled_at(path).questions
-        tests = self._recalling.paired(questions, self._recalling.triggers(questions))
-        return sorted(set(itertools.islice(tests, self._size // 2)), key=lambda test: test.text)
-
-    def _within_size(self, tests: list[Test]) -> list[Test]:
-        if len(tests) <= _WHOLE_UP_TO * self._size:
-            return tests
-        return [
-            tests[n] for n in sorted(self._random.choice(len(tests), self._size, replace=False))
-        ]
-
-    def _constants_of_the_past(self, template: OpenTest) -> list[tuple[Term, ...]]:
-        """The rows of a tree may never see them, in the present or at any fixed lag."""
-        probe, recollections = _unbound(template.probe), self._outcomes.recollections
-        if probe not in self._past_constants:
-            self._past_constants[probe] = []
-            scope = max(template.probe.variables, default=-1) + 1
-            question = self._outcomes.recall.questions.of(template.probe, scope)
-            if question and not question.before and self._recalling.affordable([question]):
-                states = recollections.witnesses(question.event)
-                examples = [Example.of((state,), (ONE_STEP.name,)) for state in states]
-                seen = self._language.seen(Path(ONE_STEP), replace(template, probe=probe), examples)
-                self._past_constants[probe] = _sorted(fillings(template.kinds, seen))
-        return self._past_constants[probe]
+        return [*present, *self._recalling.at(path).own]
 
     def _filled(self, path: Path, templates: Sequence[Test | OpenTest], rows: Ints) -> list[Test]:
         tests = []
@@ -307,7 +237,8 @@ class Distinctions:
     def _fillings(self, path: Path, template: OpenTest, rows: Ints) -> list[tuple[Term, ...]]:
         asked = [*path.context(template.probe.variables), template.probe]
         examples = self._outcomes.distinct_examples(asked, rows, _VIEWS_FOR_CONSTANTS, self._random)
-        return _sorted(fillings(template.kinds, self._language.seen(path, template, examples)))
+        found = fillings(template.kinds, self._language.seen(path, template, examples))
+        return sorted(found, key=lambda constants: to_text(("k", *constants)))
 
     def _naming_tests(self) -> list[Test]:
         """A lifted action's argument may matter by its name alone, as a direction does."""

@@ -72,7 +72,8 @@ class Pattern:
 
     def values(self, answer: tuple[Term, ...]) -> tuple[Term, ...]:
         """Those of the template's variables."""
-        return tuple([answer[place] for place in self._kept])
+        kept = self._kept
+        return answer if len(kept) == len(answer) else tuple([answer[place] for place in kept])
 
     def written(self, values: tuple[Term, ...]) -> str:
         return self._format.format(*map(show, values))

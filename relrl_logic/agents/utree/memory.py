@@ -41,6 +41,8 @@ class Register(NamedTuple):
         """For a step at which the events had these answers."""
         if self.value is None or not held:
             return dict.fromkeys(map(self.key.values, held), _NO_GOALS)
+        if not self.shared and self.value.template == self.value.event:
+            return dict.fromkeys(map(self.key.values, held), values)
         own, theirs = ([pair[side] for pair in self.shared] for side in (0, 1))
         found: dict[Values, list[Values]] = {}
         for answer in values:

@@ -23,6 +23,8 @@ from relrl_logic.logic.theory import Example
 from relrl_logic.trees.tree import Node
 
 _MOST_NUMBERED = 2**23
+_TRIED_DECISIONS = 4096
+_MOST_DISTINCT = 0.9
 _MOST_SIGHTS = 2**14
 
 
@@ -45,19 +47,31 @@ class _Views:
         self._of_row: Ints = np.zeros(0, np.int32)
 
     def of_rows(self, data: Arrays) -> Ints:
+        if len(self._of_row) < len(data.row_subject):
+            self._number(data, int(np.searchsorted(data.row_decision, _TRIED_DECISIONS)))
+        if len(self._of_row) < len(data.row_subject):
+            tried = self._of_decision[:_TRIED_DECISIONS]
+            if max(tried) < _MOST_DISTINCT * len(tried):
+                self._number(data, len(data.row_subject))
+            else:  # Views seldom recur, so every further row gets a number of its own.
+                rows = np.arange(len(self._of_row), len(data.row_subject), dtype=np.int32)
+                self._of_row = np.concatenate([self._of_row, rows])
+        return self._of_row
+
+    def _number(self, data: Arrays, end: int) -> None:
         done, seen, known = len(self._of_row), self._seen, self._known
-        if done < len(data.row_subject):
-            first = len(self._of_decision)
-            windows, pasts = self._store.windows[first:], np.array(self._store.past_of[first:], int)
+        if done < end:
+            new = slice(len(self._of_decision), data.row_decision[end - 1] + 1)
+            windows, pasts = self._store.windows[new], np.array(self._store.past_of[new], int)
             parts: list[Sequence[object]] = [[w[step] for w in windows] for step in self._steps]
             parts += [self._recollections.numbers(r)[pasts].tolist() for r in self.registers]
             views = zip(*parts or [[0] * len(windows)], strict=True)
             self._of_decision.extend([seen.setdefault(view, len(seen)) for view in views])
-            decisions = np.array(self._of_decision, np.intp)[data.row_decision[done:]]
-            keys, places = np.unique(decisions << 31 | data.row_subject[done:], return_inverse=True)
+            decisions = np.array(self._of_decision, np.intp)[data.row_decision[done:end]]
+            subjects = data.row_subject[done:end]
+            keys, places = np.unique(decisions << 31 | subjects, return_inverse=True)
             numbers = [known.setdefault(key, len(known)) for key in keys.tolist()]
             self._of_row = np.concatenate([self._of_row, np.array(numbers, np.int32)[places]])
-        return self._of_row
 
     @property
     def size(self) -> int:
@@ -85,6 +99,7 @@ class Outcomes(OutcomeCache):
         """Takes in the rows that the store has gained."""
         self.data = self.store.arrays()
         self._joins: Joins | None = None
+        self.recollections.trim()
         if sum(views.size for views in self._numberings.values()) > _MOST_NUMBERED:
             self.clear()
             self._of_group, self._numberings = {}, {}

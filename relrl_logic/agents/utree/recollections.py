@@ -15,6 +15,9 @@ from relrl_logic.errors import RelRLError
 from relrl_logic.logic.terms import Term
 from relrl_logic.logic.theory import StoredState
 
+MOST_CONTENTS = 200_000
+"""Distinct ones, over all the registers that are on trial. Each takes some 600 bytes."""
+
 _SURVEYED = 256
 _MOST_WITNESSED = 1024
 
@@ -65,6 +68,15 @@ class Recollections:
     def memory(self, registers: Sequence[Register], past: int) -> dict[Register, Contents]:
         folds = map(self._fold, registers)
         return {r: f.contents[f.of_past[past]] for r, f in zip(registers, folds, strict=True)}
+
+    def count(self, register: Register) -> int:
+        """Of the distinct contents that it has had."""
+        return len(self._fold(register).contents)
+
+    def trim(self) -> None:
+        """Bounds the space taken. What is dropped comes back the same when it is asked for."""
+        if sum(len(folded.contents) for folded in self._folded.values()) > 2 * MOST_CONTENTS:
+            self._folded.clear()
 
     def largest(self, register: Register) -> int:
         """The most entries that it has had."""
