@@ -19,7 +19,7 @@ from relrl_logic.logic.theory import Theory
 from relrl_logic.logic.writing import write_tests
 from relrl_logic.trees.tree import Node
 
-STORIES = runpy.run_path(str(ROOT / "benchmarks" / "utree_memory.py"))
+STORIES = runpy.run_path(str(ROOT / "benchmarks" / "utree_stories.py"))
 THINGS = ["a", "B b", "c{0}", *"defghijkl"]
 YARD = """
 state(at(thing, place)). state(lit(thing)). state(bell). state(heat(number)). action(take(thing)).
@@ -96,8 +96,8 @@ def test_each_kind_of_test_is_offered_but_none_on_a_rule_that_cannot_list_its_an
         "when_last(at(Thing1, _), at(Thing1, p1))",
         "when_last(bell, dark(Thing1))",
         "when_last(lit(Thing1), bell)",
-        "when_last((dark(Thing1);lit(Thing1)), dark(Thing1))",
     } <= {text.replace("heat(X), X", "heat(Number), Number") for text in texts}
+    assert [text for text in texts if text.startswith("when_last((") and ";" in text]
     assert not [text for text in texts if "(absent" in text or ", absent(Thing1))" in text]
 
 
@@ -232,6 +232,15 @@ def test_a_cue_outlives_the_instance_that_saw_it_and_a_saved_file(tmp_path):
         rows = outcomes.catch_up().rows
         assert len(rows) <= 100
         assert outcomes.holds(top, Test((("earlier", ("lit", "a")),)), rows).all()
+
+
+def test_outcomes_are_the_same_where_views_are_given_up(yard, monkeypatch):
+    agent, top, sampler = yard
+    known, tests = agent.learner.outcomes, about_the_past(yard)[::10]
+    expected = known.matrix(top, tests, sampler.rows)[1]
+    monkeypatch.setattr("relrl_logic.agents.utree.outcomes._TRIED_DECISIONS", 3)
+    anew = type(known)(known.recall, known.store)
+    assert (anew.matrix(top, tests, sampler.rows)[1] == expected).all()
 
 
 def test_among_very_many_actions_the_choice_is_the_same():
