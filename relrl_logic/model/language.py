@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from enum import IntEnum
+from functools import cached_property
 from typing import Any
 
 from relrl_logic.logic.bias import Signature
@@ -44,6 +45,12 @@ class ModelLanguage(Language):
         self._bias = base.theory.bias
         self._known: dict[Any, Candidates] = {}
 
+    @cached_property
+    def _goals(self) -> set[Term]:
+        """The root's predicates. They steer the agent, and so can seem to steer the world."""
+        root = None if self._rooted else self._base.root(Head("any", ()))
+        return {x[0] if isinstance(x, tuple) else x for x in root.literals} if root else set()
+
     def root(self, head: Head) -> Test | None:
         return self._base.root(head) if self._rooted else None
 
@@ -82,7 +89,7 @@ class ModelLanguage(Language):
         for signature in self._bias.states:
             for literal in self._literals(signature, types, self._bias.constants):
                 vague = sum(not _is(VARIABLE, part) for part in literal[1:])
-                yield Test((literal,), cost=0.9 + 0.03 * vague)
+                yield Test((literal,), cost=0.9 + 0.03 * vague + 0.1 * (literal[0] in self._goals))
         if self._reach >= Reach.FULL:
             yield from itertools.islice(self._joins(types), _MOST_JOINS)
             if self._rooted:

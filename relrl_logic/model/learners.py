@@ -26,8 +26,10 @@ MOST_EXAMPLES = 10_000
 MOST_NAMES = 24
 
 _WELL_SUPPORTED = 60
-# A split is for ever, so it waits for a second exception, and plain tests are much preferred.
-_TG_LIMITS = TGLimits(min_samples=10, min_side=1, min_error=1.4, repeats=True, cost_exponent=20)
+# A split is for ever, so it waits for several exceptions, and plain tests are much preferred.
+_TG_LIMITS = TGLimits(
+    min_samples=10, min_side=1, min_error=4, min_error_if_dear=20, repeats=True, cost_exponent=20
+)
 
 
 class Case(NamedTuple):

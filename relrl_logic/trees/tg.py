@@ -20,6 +20,8 @@ from relrl_logic.trees.forest import Forest, Frame, by_predicate
 from relrl_logic.trees.splits import COUNT, SUM, WEIGHT
 from relrl_logic.trees.tree import EXACT_DIGITS, MAX_DEPTH, Node, Tree, tidy
 
+DEAR = 0.955
+
 
 @dataclass(frozen=True)
 class TGLimits:
@@ -33,6 +35,8 @@ class TGLimits:
 
     It shrinks with targets that are closer together than 1.
     """
+    min_error_if_dear: float = 0.0
+    """The same for a test that costs `DEAR` or more. Such tests are many, and fit by accident."""
     repeats: bool = False
     """Whether the F-test counts an example as often as its weight says."""
     cost_exponent: float = 0.0
@@ -181,11 +185,13 @@ class OnlineTree(Stateful):
         resolution = (1e-14 * (tally.shift or 0)) ** 2 * tally.weight + 1e-12 * both[splits.SQUARES]
         # Where targets have two values this is the gap between them, and else a typical one.
         unit = both[splits.SQUARES] / np.maximum(np.abs(yes[SUM]) + np.abs(no[SUM]), 1e-300)
+        costs = np.array([test.cost for test in tally.tests])
+        least = np.where(costs < DEAR, limits.min_error, limits.min_error_if_dear)
         allowed = (
             (np.minimum(yes[COUNT], no[COUNT]) >= limits.min_side)
             & (both[COUNT] >= limits.min_samples)
             & (reduction > resolution)
-            & (error >= limits.min_error * np.minimum(unit, 1) ** 2)
+            & (error >= least * np.minimum(unit, 1) ** 2)
         )
         if not allowed.any():
             return False
@@ -193,7 +199,7 @@ class OnlineTree(Stateful):
         significant = allowed & (splits.f_test(reduction, error, size) <= limits.significance)
         gains = np.where(significant if limits.cost_exponent else allowed, reduction, 0)
         if limits.cost_exponent:
-            gains /= np.array([test.cost for test in tally.tests]) ** limits.cost_exponent
+            gains /= costs** limits.cost_exponent
         best = splits.best_test(gains, tally.tests)
         if best is None or not significant[best]:
             return False
