@@ -4,7 +4,7 @@ import itertools
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from enum import IntEnum
+from enum import Flag
 from functools import cached_property
 from typing import Any
 
@@ -12,6 +12,7 @@ from relrl_logic.logic.bias import Signature
 from relrl_logic.logic.language import Candidates, Language
 from relrl_logic.logic.query import LOCAL, VARIABLE, Head, Path, Test, indices, joined, variable
 from relrl_logic.logic.terms import Term
+from relrl_logic.model.counting import Quantities, Quantity, comparisons, tally
 from relrl_logic.model.objects import Typed
 
 _MOST_PER_PREDICATE = 600
@@ -20,15 +21,18 @@ _MOST_REMEMBERED = 256
 _LINK: Term = (LOCAL, 0)
 
 
-class Reach(IntEnum):
-    """Each level adds tests to those before it."""
+class Reach(Flag):
+    """The sets of tests that are added to the plain ones."""
 
     PLAIN = 0
     """Equality, and the state predicates over variables in scope, constants and `_`."""
     FULL = 1
     """The bias's modes, and two facts that share an object."""
-    NAMED = 2
-    """The names of objects, numbers one apart, and the modes under the bias's root."""
+    COUNTING = 2
+    """How many facts there are of a kind, and the numbers in facts, compared."""
+    NAMED = 4
+    """The names of objects, and the modes under the bias's root."""
+    ALL = FULL | COUNTING | NAMED
 
 
 class ModelLanguage(Language):
@@ -38,11 +42,11 @@ class ModelLanguage(Language):
     """
 
     def __init__(
-        self, base: Language, reach: Reach, *, rooted: bool, names: Sequence[Typed] = ()
+        self, base: Language, reach: Reach, names: Sequence[Typed], quantities: Quantities, *, rooted: bool
     ) -> None:
         super().__init__(base.theory)
         self._base, self._reach, self._rooted, self._names = base, reach, rooted, names
-        self._bias = base.theory.bias
+        self._bias, self._quantities = base.theory.bias, quantities
         self._known: dict[Any, Candidates] = {}
 
     @cached_property
@@ -57,7 +61,7 @@ class ModelLanguage(Language):
     def candidates(self, path: Path) -> Candidates:
         offsets = path.head.offsets if self._rooted else (0,)
         present = Path(replace(path.head, offsets=offsets), path.tests)
-        own = self._base.candidates(present) if self._reach >= Reach.FULL else None
+        own = self._base.candidates(present) if Reach.FULL in self._reach else None
         key = (path.types, path.head.offsets, len(path.head.types), own)
         if key not in self._known:
             if len(self._known) >= _MOST_REMEMBERED:
@@ -65,7 +69,9 @@ class ModelLanguage(Language):
             tests = [*self._equalities(path.types)]
             tests += [t.at(k) for t in self._about_facts(path.types) for k in path.head.offsets]
             tests += own.ready if own else ()
-            if self._reach >= Reach.NAMED and not self._rooted:
+            if Reach.COUNTING in self._reach:
+                tests += [t.at(k) for t in self._counting(path.types) for k in offsets]
+            if Reach.NAMED in self._reach and not self._rooted:
                 tests += self._under_root(present)
             self._known[key] = Candidates(tuple(dict.fromkeys(tests)), own.open if own else ())
         return self._known[key]
@@ -90,15 +96,14 @@ class ModelLanguage(Language):
             for literal in self._literals(signature, types, self._bias.constants):
                 vague = sum(not _is(VARIABLE, part) for part in literal[1:])
                 yield Test((literal,), cost=0.9 + 0.03 * vague + 0.1 * (literal[0] in self._goals))
-        if self._reach >= Reach.FULL:
+        if Reach.FULL in self._reach:
             yield from itertools.islice(self._joins(types), _MOST_JOINS)
             if self._rooted:
                 yield from self._quantified()
-        if self._reach >= Reach.NAMED:
+        if Reach.NAMED in self._reach:
             for signature in self._bias.states:
                 for literal in self._literals(signature, types, self._names):
                     yield Test((literal,), cost=1.5)
-            yield from itertools.islice(self._neighbours(types), _MOST_JOINS)
 
     def _literals(
         self,
@@ -123,14 +128,17 @@ class ModelLanguage(Language):
                         filled = dict(zip(places, values, strict=True))
                         yield (name, *[filled.get(p, b) for p, b in enumerate(blank)])
 
-    def _linking(self, types: Sequence[str]) -> list[tuple[str, tuple[Any, ...]]]:
-        """Literals with one place kept for another object, each after that object's type."""
+    def _linking(self, types: Sequence[str], *, of_any: bool = False) -> list[tuple[str, tuple[Any, ...]]]:
+        """Literals with one place kept for another object, each after that object's type.
+
+        Unless `of_any`, their other places are not all blank.
+        """
         return [
             (kind, literal)
             for signature in self._bias.states
             for place, kind in enumerate(signature.types)
             for literal in self._literals(signature, types, (), place)
-            if len(literal) == 2 or indices([literal], VARIABLE)
+            if of_any or len(literal) == 2 or indices([literal], VARIABLE)
         ]
 
     def _joins(self, types: Sequence[str]) -> Iterator[Test]:
@@ -161,13 +169,18 @@ class ModelLanguage(Language):
                     yield Test((fact, other), cost=1.05)
                     yield Test((fact, ("\\+", other)), cost=1.05)
 
-    def _neighbours(self, types: Sequence[str]) -> Iterator[Test]:
-        numeric = {kind for kind, name in self._names if isinstance(name, int | float)}
-        for kind, literal in self._linking(types):
-            for own in self._fitting(kind, types) if kind in numeric else ():
-                guards = (literal, ("number", _LINK), ("number", own))
-                for sign in "+-":
-                    yield Test((*guards, ("=:=", own, (sign, _LINK, 1))), cost=1.2)
+    def _counting(self, types: Sequence[str]) -> list[Test]:
+        quantities, numeric = [], self._quantities.numeric
+        for signature in self._bias.states:
+            for literal in self._literals(signature, types, self._bias.constants):
+                given = tuple(p for p, part in enumerate(literal[1:]) if not _is(LOCAL, part))
+                if sizes := self._quantities.sizes(signature.predicate, given):
+                    quantities.append(tally(literal, sizes))
+        for kind, literal in self._linking(types, of_any=True):
+            if kind in numeric:
+                quantities.append(Quantity((literal, ("number", _LINK)), literal))
+        numbers = [variable(number) for number, kind in enumerate(types) if kind in numeric]
+        return comparisons(quantities, numbers)
 
     def _under_root(self, path: Path) -> list[Test]:
         root = self._base.root(Head(path.head.name, path.types))

@@ -14,6 +14,7 @@ from relrl_logic.logic.query import Head
 from relrl_logic.logic.table import Table
 from relrl_logic.logic.terms import Atom
 from relrl_logic.logic.theory import Example
+from relrl_logic.model.counting import Quantities
 from relrl_logic.model.language import ModelLanguage, Reach
 from relrl_logic.model.objects import ObjectIndex, Typed
 from relrl_logic.model.pruning import Evidence, Pruned, shortest
@@ -105,14 +106,15 @@ class Languages:
     def __init__(self, base: Language, objects: ObjectIndex) -> None:
         self._base, self._objects = base, objects
         self.theory = base.theory
-        self._made: dict[tuple[Reach, bool], tuple[list[Typed], ModelLanguage]] = {}
+        self._made: dict[tuple[Reach, bool], tuple[object, ModelLanguage]] = {}
 
     def get(self, reach: Reach, rooted: bool) -> ModelLanguage:
-        names = self._names() if reach is Reach.NAMED else []
+        names = self._names() if Reach.NAMED in reach else []
+        quantities = self._objects.quantities() if Reach.COUNTING in reach else Quantities()
         made = self._made.get((reach, rooted))
-        if made is None or made[0] != names:
-            made = names, ModelLanguage(self._base, reach, rooted=rooted, names=names)
-            self._made[reach, rooted] = made
+        if made is None or made[0] != (names, quantities):
+            language = ModelLanguage(self._base, reach, names, quantities, rooted=rooted)
+            made = self._made[reach, rooted] = (names, quantities), language
         return made[1]
 
     def _names(self) -> list[Typed]:
@@ -180,7 +182,7 @@ class Refitted(Learner):
         evidence = Evidence(*columns)
         best = self._grown(Reach.PLAIN, evidence)
         # More tests mean more ways to be right by accident, so they must earn their place.
-        for reach, simple_enough in ((Reach.FULL, 7), (Reach.NAMED, 40)):
+        for reach, simple_enough in ((Reach.FULL, 7), (Reach.COUNTING, 9), (Reach.ALL, 40)):
             if best.length > simple_enough:
                 rival = self._grown(reach, evidence)
                 best = rival if rival.length < best.length - 1e-6 else best

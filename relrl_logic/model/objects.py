@@ -8,7 +8,8 @@ import numpy as np
 
 from relrl_logic.logic.bias import Bias
 from relrl_logic.logic.terms import Atom, State, Term, to_text
-from relrl_logic.serial import Kept, Stateful
+from relrl_logic.model.counting import Count, Quantities, counts_in
+from relrl_logic.serial import Added, Kept, Stateful
 
 MOST_REMEMBERED = 256
 
@@ -55,12 +56,16 @@ class ObjectIndex(Stateful):
     _offered: Kept[set[Typed]]
     _newcomers: Kept[set[Typed]]
     """They turned up in a next state unannounced, as the values of a counter do."""
+    _counters: Added[set[str]]
+    """The types of the newcomers that are whole numbers. These may step to one not yet seen."""
+    _counts: Added[set[Count]]
 
     def __init__(self, bias: Bias) -> None:
         self._bias = bias
         self._fact_types = {s.predicate: s.types for s in bias.states}
         self._action_types = {s.predicate: s.types for s in bias.actions}
         self._stated, self._offered, self._newcomers = set(), set(), set()
+        self._counters, self._counts = set(), set()
         self._lasting = frozenset(bias.constants)
 
     def mentioned(self, facts: Iterable[Atom], actions: Iterable[Atom] = ()) -> set[Typed]:
@@ -72,7 +77,10 @@ class ObjectIndex(Stateful):
         }
 
     def domain(self, facts: State, actions: Iterable[Atom]) -> Domain:
-        return Domain(self._bias, self.mentioned(facts, actions) | self._lasting)
+        present = self.mentioned(facts, actions)
+        counters = [(k, n) for k, n in present if k in self._counters and isinstance(n, int)]
+        steps = {(kind, n + step) for kind, n in counters for step in (-1, 1)}
+        return Domain(self._bias, present | steps | self._lasting)
 
     def nearby(self, facts: Iterable[Atom], action: Atom) -> Domain:
         return Domain(self._bias, self.mentioned(facts, [action]).union(self._bias.constants))
@@ -80,11 +88,17 @@ class ObjectIndex(Stateful):
     def everything(self) -> Domain:
         return Domain(self._bias, self._stated | self._offered)
 
+    def quantities(self) -> Quantities:
+        numeric = {kind for kind, x in self._stated | self._offered if isinstance(x, int | float)}
+        return Quantities(frozenset(self._counts), frozenset(numeric))
+
     def observe(self, facts: State, actions: Iterable[Atom], following: State) -> None:
         stated, offered = self.mentioned(facts), self.mentioned((), actions)
         added = self.mentioned(following - facts)
         present = {x for _, x in stated | offered}
         _remember(self._newcomers, {pair for pair in added if pair[1] not in present})
+        self._counters.update(kind for kind, x in self._newcomers if isinstance(x, int))
+        self._counts.update(counts_in(facts))
         _remember(self._stated, stated | added)
         _remember(self._offered, offered)
         self._update()
