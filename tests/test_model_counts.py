@@ -68,5 +68,13 @@ def test_a_robot_is_full_at_its_capacity_and_not_after_a_drop(small, large, show
         assert swipl(tmp_path, model.to_prolog(), [(step.state, goal)]) == ["1.0"]
 
 
+def test_a_drop_frees_only_its_own_robot_though_no_other_was_ever_full():
+    model = WorldModel(BIAS).fit(random_log(carriers(3, [3]), 100))
+    state = {("carries", robot, f"{robot}b{n}") for robot in ("r1", "r2") for n in range(3)}
+    state |= {("full", "r1"), ("full", "r2")}
+    following = model.probabilities(state, ("drop", "r1", "r1b0"))
+    assert [fact for fact in following if fact[0] == "full"] == [("full", "r2")]
+
+
 def changed(step):
     return {fact[0] for fact in step.state ^ step.next_state}

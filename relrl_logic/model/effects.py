@@ -18,8 +18,8 @@ from relrl_logic.trees.tree import Node, Tree
 # The most atoms of each kind that one transition gives to the trees of one predicate.
 _CHANGED, _FORETOLD, _TRUE, _NEAR, _FAR = 32, 12, 6, 9, 4
 
-MakeLearner = Callable[[Head, float], Learner]
-"""From a head, and the value of a tree that has seen nothing."""
+MakeLearner = Callable[[Head, float, int], Learner]
+"""From a head, the value of a tree that has seen nothing, and the arity of its facts."""
 
 
 class Observed(NamedTuple):
@@ -40,7 +40,7 @@ class Effects:
     def __init__(self, action: Signature, facts: Sequence[Signature], make: MakeLearner) -> None:
         self._branches: dict[Predicate, list[Relation]] = {
             fact.predicate: [
-                Relation(fact, make(_head(fact, action), usual), usual) for usual in (0.0, 1.0)
+                Relation(fact, make(_head(fact, action), usual, len(fact.types)), usual) for usual in (0.0, 1.0)
             ]
             for fact in facts
         }

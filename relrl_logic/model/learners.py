@@ -1,8 +1,10 @@
 """One tree of a model, learned from a stream of weighted examples."""
 
+import itertools
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +12,7 @@ import numpy as np
 from relrl_logic.arrays import Floats
 from relrl_logic.interrupts import uninterrupted
 from relrl_logic.logic.language import Language
-from relrl_logic.logic.query import Head
+from relrl_logic.logic.query import Head, Path, Test, variable
 from relrl_logic.logic.table import Table
 from relrl_logic.logic.terms import Atom
 from relrl_logic.logic.theory import Example
@@ -137,8 +139,12 @@ class Refitted(Learner):
     _fits: Kept[int]
     _wrong: Kept[bool]
 
-    def __init__(self, languages: Languages, head: Head, prior: float, *, rooted: bool) -> None:
+    def __init__(
+        self, languages: Languages, head: Head, prior: float, *, rooted: bool, fact_arity: int = 0
+    ) -> None:
+        """In an effect tree, the head has a fact's arguments and then the action's."""
         self._languages, self._rooted = languages, rooted
+        self._prior, self._fact_arity = prior, fact_arity
         self.tree = Tree(languages.theory, head, Node(prior))
         self._seen = self._fitted_on = self._fits = 0
         self._wrong = False
@@ -186,11 +192,31 @@ class Refitted(Learner):
             if best.length > simple_enough:
                 rival = self._grown(reach, evidence)
                 best = rival if rival.length < best.length - 1e-6 else best
+        self._confine(best)
         tree = Tree(self.tree.theory, self.tree.head, best.root)
         with uninterrupted:
             self.tree, self._fitted_on, self._wrong = tree, self._seen, False
             self._fits += 1
             self.version += 1
+
+    def _confine(self, grown: Pruned) -> None:
+        """The frame assumption: a change seen only in the action's own objects is kept to them.
+
+        In a small world only the robot that drops may ever be full, so no example asks for that.
+        """
+        head, bias = self.tree.head, self.tree.theory.bias
+        atoms = [case.atom[1:] for case, _ in self._rows.values()]
+        pairs = itertools.product(range(self._fact_arity), range(self._fact_arity, len(head.types)))
+        fitting = [(a, b) for a, b in pairs if bias.compatible(head.types[a], head.types[b])]
+        for node, path in list(grown.root.walk(Path(head))):
+            if node.test is not None or node.value == self._prior:
+                continue
+            own = [atoms[member] for member in grown.members[node].tolist()]
+            for a, b in fitting:
+                test = Test((("=", variable(a), variable(b)),), cost=0.85)
+                if test not in path.tests and all(atom[a] == atom[b] for atom in own):
+                    node.split(test, replace(node), Node(self._prior))
+                    node = node.children[0]
 
     def _grown(self, reach: Reach, evidence: Evidence) -> Pruned:
         language = self._languages.get(reach, self._rooted)

@@ -43,9 +43,9 @@ class ActionModel(Stateful):
     """What its steps have said of ending the episode; None for nothing."""
 
     def __init__(self, action: Signature, languages: Languages, *, refit: bool) -> None:
-        def make(head: Head, prior: float, rooted: bool = False) -> Learner:
+        def make(head: Head, prior: float, fact_arity: int = 0, *, rooted: bool = False) -> Learner:
             if refit:
-                return Refitted(languages, head, prior, rooted=rooted)
+                return Refitted(languages, head, prior, rooted=rooted, fact_arity=fact_arity)
             return Incremental(languages.get(Reach.FULL, rooted), head, prior)
 
         self.signature = action

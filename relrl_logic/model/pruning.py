@@ -90,6 +90,8 @@ class Evidence:
 class Pruned(NamedTuple):
     length: float
     root: Node
+    members: dict[Node, Ints]
+    """The examples of each leaf."""
 
 
 def shortest(table: Table, evidence: Evidence) -> Pruned:
@@ -103,7 +105,7 @@ def shortest(table: Table, evidence: Evidence) -> Pruned:
         members = np.concatenate([passed, failed])
         whole, split = evidence.length(members), _TEST * node.test.cost + yes + no
         if whole <= split:
-            node.test, node.children = None, ()
+            node.test, node.children, reached[node] = None, (), members
         return min(whole, split), members
 
-    return Pruned(prune(tree.root)[0], tree.root)
+    return Pruned(prune(tree.root)[0], tree.root, reached)

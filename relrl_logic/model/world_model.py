@@ -186,7 +186,8 @@ class WorldModel:
         scene = self.network.scene(self._theory.store(state), [])
         return self.network.offers([scene], exact=True)[0]
 
-    def _trees(self, name: str | None, action: str | None) -> list[export.Named]:
+    def trees(self, name: str | None = None, action: str | None = None) -> list[export.Named]:
+        """The trees that `draw` shows, each with its name and its action."""
         trees = list(export.named_trees(self.network))
         if name is not None:
             name = _full_name("tree", name, [named.name for named in trees])
@@ -213,12 +214,12 @@ class WorldModel:
         A name is a state predicate's, "precondition", "offer", "reward" or "termination".
         """
         return "\n".join(
-            f"{named.predicate} of {draw([named.tree])}" for named in self._trees(name, action)
+            f"{named.predicate} of {draw([named.tree])}" for named in self.trees(name, action)
         )
 
     def to_prolog(self, name: str | None = None, action: str | None = None) -> str:
         """A standalone program, of all trees or of those chosen as for `draw`."""
-        trees = self._trees(name, action)
+        trees = self.trees(name, action)
         header = (
             f"A model learned by relrl-logic from {counted(self.transitions, 'transition')}.\n"
             "Assert the facts of a state, then ask."
