@@ -92,7 +92,7 @@ def start_of(blocks):
 def test_repeated_states_are_expanded_once():
     values, searcher = search(blocks_model(), *start_of(3), 10**9)
     # Three blocks have 13 states, with 30 moves in all.
-    assert searcher.spent <= 13 + 30
+    assert searcher.spending.spent <= 13 + 30
     assert max(values.values()) in [pytest.approx(GAMMA**steps) for steps in range(3)]
 
 
@@ -103,19 +103,19 @@ def test_an_explosive_search_meets_the_budget(slip):
     values, searcher = search(
         blocks_model(slip), state, world.actions(), 10**9, width=10**9, budget=150
     )
-    assert 150 <= searcher.spent <= 160
+    assert 150 <= searcher.spending.spent <= 160
     assert set(values) == set(world.actions())
 
 
 def test_a_budget_too_small_for_the_root_falls_back_on_q():
     values, searcher = search(blocks_model(), *start_of(9), 2, budget=1)
-    assert searcher.spent == 1
+    assert searcher.spending.spent == 1
     assert list(values.values()) == [GUESS] * len(values)
 
 
 def test_a_selective_search_spends_less():
     spent = [
-        search(blocks_model(), *start_of(5), 3, selective=selective)[1].spent
+        search(blocks_model(), *start_of(5), 3, selective=selective)[1].spending.spent
         for selective in (True, False)
     ]
     assert spent[0] < spent[1]

@@ -59,8 +59,8 @@ def test_trees_and_rules_choose_as_if_every_action_were_tried():
         values = forest.scores(state, actions)
         assert sieve.best(forest, state, actions) == values.argmax()
         offers = offers_of(actions, forest.trees, partial(Example.of, (state,)))
-        high = [row for tree, offer in offers for row in sieve.at_least(tree, offer, 4)]
-        assert sorted(high) == np.flatnonzero(values >= 4).tolist()
+        high = [row for tree, offer in offers for row in sieve.possible(tree, offer, 4)]
+        assert set(high) >= set(np.flatnonzero(values >= 4))
         paths = forest.trees["join", 2].paths
         policy = DecisionList(theory, heads, [Rule(path, 1) for path in paths[:8]])
         assert policy.choose(state, actions) == policy.forest.scores(state, actions).argmin()

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from relrl_logic.logic.query import LOCAL, Test, indices, substituted
-from relrl_logic.logic.terms import Atom, Predicate, State, Term
+from relrl_logic.logic.terms import Atom, Predicate, State, Term, predicate_of
 
 LARGEST_THRESHOLD = 32
 
@@ -21,14 +21,14 @@ Count = tuple[Predicate, tuple[int, ...], int]
 
 def counts_in(facts: State) -> set[Count]:
     groups = Counter(
-        (fact[0], len(fact) - 1, given, *[fact[place + 1] for place in given])
+        (predicate_of(fact), given, tuple([fact[place + 1] for place in given]))
         for fact in facts
         for size in range(min(len(fact) - 1, _MOST_GIVEN + 1))
         for given in itertools.combinations(range(len(fact) - 1), size)
     )
     return {
-        ((name, arity), given, min(count, LARGEST_THRESHOLD))
-        for (name, arity, given, *_), count in groups.items()
+        (predicate, given, min(count, LARGEST_THRESHOLD))
+        for (predicate, given, _), count in groups.items()
         if count > 1
     }
 

@@ -40,7 +40,8 @@ class Effects:
     def __init__(self, action: Signature, facts: Sequence[Signature], make: MakeLearner) -> None:
         self._branches: dict[Predicate, list[Relation]] = {
             fact.predicate: [
-                Relation(fact, make(_head(fact, action), usual, len(fact.types)), usual) for usual in (0.0, 1.0)
+                Relation(fact, make(_head(fact, action), usual, len(fact.types)), usual)
+                for usual in (0.0, 1.0)
             ]
             for fact in facts
         }

@@ -42,7 +42,13 @@ class ModelLanguage(Language):
     """
 
     def __init__(
-        self, base: Language, reach: Reach, names: Sequence[Typed], quantities: Quantities, *, rooted: bool
+        self,
+        base: Language,
+        reach: Reach,
+        names: Sequence[Typed],
+        quantities: Quantities,
+        *,
+        rooted: bool,
     ) -> None:
         super().__init__(base.theory)
         self._base, self._reach, self._rooted, self._names = base, reach, rooted, names
@@ -128,7 +134,9 @@ class ModelLanguage(Language):
                         filled = dict(zip(places, values, strict=True))
                         yield (name, *[filled.get(p, b) for p, b in enumerate(blank)])
 
-    def _linking(self, types: Sequence[str], *, of_any: bool = False) -> list[tuple[str, tuple[Any, ...]]]:
+    def _linking(
+        self, types: Sequence[str], *, of_any: bool = False
+    ) -> list[tuple[str, tuple[Any, ...]]]:
         """Literals with one place kept for another object, each after that object's type.
 
         Unless `of_any`, their other places are not all blank.

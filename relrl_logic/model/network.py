@@ -104,6 +104,10 @@ class Network(Stateful):
     def scene(self, state: StoredState, actions: Sequence[Atom]) -> Scene:
         return Scene(state, self.objects.domain(state.facts, actions))
 
+    def scene_after(self, start: Scene, state: StoredState) -> Scene:
+        """An imagined state, which has the objects of the one that it came from."""
+        return Scene(state, self.objects.stepped(start.domain, state.facts))
+
     def leaves(
         self, tree: Callable[[ActionModel], Learner], frames: Sequence[Frame], acts: Sequence[Atom]
     ) -> list[Node]:

@@ -77,10 +77,16 @@ class ObjectIndex(Stateful):
         }
 
     def domain(self, facts: State, actions: Iterable[Atom]) -> Domain:
-        present = self.mentioned(facts, actions)
+        return self.stepped(
+            Domain(self._bias, self.mentioned(facts, actions) | self._lasting), facts
+        )
+
+    def stepped(self, domain: Domain, facts: State) -> Domain:
+        """With the numbers that the counters among the facts may step to."""
+        present = self.mentioned(facts) if self._counters else ()
         counters = [(k, n) for k, n in present if k in self._counters and isinstance(n, int)]
-        steps = {(kind, n + step) for kind, n in counters for step in (-1, 1)}
-        return Domain(self._bias, present | steps | self._lasting)
+        steps = {(kind, n + step) for kind, n in counters for step in (-1, 0, 1)}
+        return domain if steps <= domain.objects else Domain(self._bias, domain.objects | steps)
 
     def nearby(self, facts: Iterable[Atom], action: Atom) -> Domain:
         return Domain(self._bias, self.mentioned(facts, [action]).union(self._bias.constants))

@@ -100,15 +100,12 @@ class Sieve:
                     break
         return first, most
 
-    def at_least(self, tree: Tree, offer: Offer, least: float) -> Ints:
-        """The rows whose leaves have a value of `least` or more."""
-        values = np.array([leaf.value for leaf in tree.leaves])
-        possible = np.zeros(len(offer.actions), np.bool_)
-        for _, rows in self._leaves(tree, offer, values.tolist(), lambda: least):
-            possible[rows] = True
-        rows = np.flatnonzero(possible)
-        found: Ints = rows[values[tree.route(offer.examples(rows))] >= least]
-        return found
+    def possible(self, tree: Tree, offer: Offer, least: float) -> Ints:
+        """Rows that include all whose leaves have a value of `least` or more."""
+        found = np.zeros(len(offer.actions), np.bool_)
+        for _, rows in self._leaves(tree, offer, [x.value for x in tree.leaves], lambda: least):
+            found[rows] = True
+        return np.flatnonzero(found)
 
     def _leaves(
         self, tree: Tree, offer: Offer, values: Sequence[float], least: Callable[[], float]

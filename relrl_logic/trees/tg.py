@@ -199,7 +199,7 @@ class OnlineTree(Stateful):
         significant = allowed & (splits.f_test(reduction, error, size) <= limits.significance)
         gains = np.where(significant if limits.cost_exponent else allowed, reduction, 0)
         if limits.cost_exponent:
-            gains /= costs** limits.cost_exponent
+            gains /= costs**limits.cost_exponent
         best = splits.best_test(gains, tally.tests)
         if best is None or not significant[best]:
             return False

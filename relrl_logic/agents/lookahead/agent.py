@@ -1,25 +1,30 @@
 """Model-assisted relational RL (Croonenborghs, Ramon, Blockeel and Bruynooghe, 2006)."""
 
-import zlib
 from collections.abc import Sequence
+from typing import Any, Self
 
 import numpy as np
 
 from relrl_logic import checks
 from relrl_logic.agents.distilling import DistillingAgent
+from relrl_logic.agents.lookahead.explaining import explained
 from relrl_logic.agents.lookahead.fitted_values import FittedValues
 from relrl_logic.agents.lookahead.incremental_values import IncrementalValues
 from relrl_logic.agents.lookahead.no_ops import NoOpPruning
+from relrl_logic.agents.lookahead.planning import Plan, Planner, foresees_offer
+from relrl_logic.agents.lookahead.rollouts import Pay
 from relrl_logic.agents.lookahead.sampler import ModelSampler
-from relrl_logic.agents.lookahead.search import Search, Valued
+from relrl_logic.agents.lookahead.search import Search
 from relrl_logic.agents.lookahead.settings import PRESETS, Settings
 from relrl_logic.agents.lookahead.trust import Trust, errors_of
-from relrl_logic.agents.lookahead.values import ActionSet, AgentHooks, Estimates, ValueLearner
+from relrl_logic.agents.lookahead.values import ActionSet, AgentHooks, ValueLearner
 from relrl_logic.arrays import Floats
 from relrl_logic.data.transitions import Transition
+from relrl_logic.errors import RelRLError
 from relrl_logic.interrupts import uninterrupted
 from relrl_logic.logic.bias import Bias
-from relrl_logic.logic.terms import Atom, State, atom_text
+from relrl_logic.logic.query import Path
+from relrl_logic.logic.terms import Atom, State
 from relrl_logic.logic.theory import StoredState
 from relrl_logic.model import export
 from relrl_logic.model.network import Network
@@ -27,16 +32,20 @@ from relrl_logic.model.world_model import WorldModel
 from relrl_logic.policy import qvalues
 from relrl_logic.policy.decision_list import DecisionList
 from relrl_logic.policy.explanation import Explanation
-from relrl_logic.serial import Kept, Stateful
+from relrl_logic.serial import Added, Kept, Stateful
 from relrl_logic.trees.clauses import ProgramText
-from relrl_logic.trees.forest import Forest, by_predicate
+from relrl_logic.trees.drawing import LeafLabel, value_label
+from relrl_logic.trees.forest import Forest
 from relrl_logic.trees.tg import OnlineForest
-from relrl_logic.trees.tree import Node
+from relrl_logic.trees.tree import Node, Tree
 from relrl_logic.values.offsets import Restarts
 
 _FIRST_PROBING, _LAST_PROBING = 0.5, 0.05
 _PROBING_STEPS = {True: 300, False: 3000}
 """Probing halves after so many steps, for a model that is refitted and for one that is not."""
+_DISTILLED = (
+    "\nThe agent looks ahead. best_action/2 does not: it is distilled from that, and may differ."
+)
 
 
 class LookaheadAgent(DistillingAgent, Stateful):
@@ -54,6 +63,8 @@ class LookaheadAgent(DistillingAgent, Stateful):
         adaptive: Looks less far ahead while the model makes errors that matter.
         selective: Below the root, searches on only from the promising actions.
         cautious: `plan` leaves the distilled policy only for an action that is clearly better.
+        rollouts: `plan` values the end of a line by following the policy. Otherwise by a Q tree.
+        always_plan: `act` looks ahead as `plan` does. Otherwise it follows the distilled policy.
     """
 
     kind = "lookahead"
@@ -62,6 +73,8 @@ class LookaheadAgent(DistillingAgent, Stateful):
     _network: Kept[Network]
     _no_ops: Kept[NoOpPruning]
     _restarts: Kept[Restarts]
+    _highest_ongoing: Added[float | None]
+    """The highest reward of a step that did not end its episode."""
 
     def __init__(
         self,
@@ -80,6 +93,8 @@ class LookaheadAgent(DistillingAgent, Stateful):
         adaptive: bool | None = None,
         selective: bool | None = None,
         cautious: bool | None = None,
+        rollouts: bool | None = None,
+        always_plan: bool | None = None,
     ) -> None:
         self.settings = settings = Settings.from_preset(PRESETS, locals())
         super().__init__(bias, seed, preset=preset, **settings.model_dump())
@@ -91,6 +106,7 @@ class LookaheadAgent(DistillingAgent, Stateful):
             language=self.language,
         )
         self.trust, self._restarts = Trust(), Restarts()
+        self._highest_ongoing = None
         self._network = self.model.network
         self._no_ops = NoOpPruning(self._network, self.gamma)
         hooks = AgentHooks(
@@ -125,17 +141,13 @@ class LookaheadAgent(DistillingAgent, Stateful):
             self._action_sets[state] = ActionSet(state, actions, unpruned), pruned
         return self._action_sets[state][0]
 
-    def _search(
-        self, choices: ActionSet, estimates: Estimates, depth: int, random: np.random.Generator
-    ) -> Valued:
-        sampler = ModelSampler(self._network, estimates.triple, random)
-        return Search(sampler, self._no_ops, estimates.direct, self.settings).run(*choices, depth)
-
     def _look_ahead(self, choices: ActionSet, random: np.random.Generator) -> Floats:
         if not (self.progress.lowest_reward or self.progress.highest_reward):
             return np.zeros(len(choices.unpruned))  # There is nothing to search for yet.
         depth = min(self.settings.explore_depth, self.depth)
-        return self._search(choices, self._values.guide, depth, random).q
+        direct, triple = self._values.guide
+        sampler = ModelSampler(self._network, triple, random)
+        return Search(sampler, self._no_ops, direct, self.settings).run(*choices, depth).q
 
     def _begin_episode(self, random: np.random.Generator) -> None:
         self._episode, self._action_sets = [], {}
@@ -155,6 +167,9 @@ class LookaheadAgent(DistillingAgent, Stateful):
     def _record(self, step: Transition) -> None:
         self._episode.append(step)
         self._values.record(step)
+        if not step.terminated:
+            known = self._highest_ongoing
+            self._highest_ongoing = step.reward if known is None else max(known, step.reward)
 
     def _end_episode(self, random: np.random.Generator) -> None:
         steps, self._episode = self._episode, []
@@ -178,46 +193,101 @@ class LookaheadAgent(DistillingAgent, Stateful):
     def _finish_learning(self) -> None:
         self._values.finish()
 
-    def _unpruned(self, state: State, actions: Sequence[Atom]) -> ActionSet:
-        stored, offered = self._offer(state, actions)
-        by_predicate(offered, self._network.parts)
-        return ActionSet(stored, offered, self._no_ops.unpruned(stored, offered))
-
     def act(self, state: State, actions: Sequence[Atom]) -> Atom:
-        stored, _, unpruned = self._unpruned(state, actions)
-        return unpruned[self.policy.choose(stored, unpruned)]
+        """The policy's choice among the unpruned actions; with `always_plan`, `plan`'s."""
+        if self.settings.always_plan:
+            return self.plan(state, actions)
+        stored, offered = self._offer(state, actions)
+        some = self._no_ops.narrowed(stored, offered, self._paths)
+        choice = some[self.policy.choose(stored, some)]
+        if self._no_ops.is_no_op(stored, choice):
+            some = self._no_ops.unpruned(stored, some)
+            choice = some[self.policy.choose(stored, some)]
+        return choice
 
     def plan(self, state: State, actions: Sequence[Atom], depth: int | None = None) -> Atom:
-        """The best action by lookahead; among equals, the first. Learns nothing.
+        """The best action by lookahead. Learns nothing.
 
         A `depth` given here is used however good the model is.
         """
-        choices = self._unpruned(state, actions)
-        q, low, high = self._planned(choices, depth)
-        best = int(q.argmax())
-        if self.settings.cautious:
-            ranks = self.policy.forest.scores(choices.state, choices.unpruned)
-            favourite = int(np.where(ranks == ranks.min(), q, -np.inf).argmax())
-            best = int(low.argmax()) if low.max() > high[favourite] else favourite
-        return choices.unpruned[best]
+        return self._planned(state, actions, depth).action
 
     def action_values(
         self, state: State, actions: Sequence[Atom], depth: int | None = None
     ) -> dict[Atom, float]:
         """What the search behind `plan` makes of each action that is not pruned."""
-        choices = self._unpruned(state, actions)
-        return dict(zip(choices.unpruned, self._planned(choices, depth).q.tolist(), strict=True))
+        return self._planned(state, actions, depth, every_action=True).values
 
-    def _planned(self, choices: ActionSet, depth: int | None) -> Valued:
-        """The samples are seeded by the state, so the same question gets the same answer."""
+    def explain(
+        self,
+        state: State,
+        actions: Sequence[Atom],
+        method: str = "act",
+        depth: int | None = None,
+    ) -> Explanation:
+        """Why `act` chooses as it does, or with the method "plan" why `plan` does at a `depth`."""
+        if checks.one_of("method", method, ("act", "plan")) == "plan" or self.settings.always_plan:
+            return explained(self._planned(state, actions, depth))
+        if depth is not None:
+            raise RelRLError('act does not look ahead: a depth needs method="plan"')
+        stored, offered = self._offer(state, actions)
+        return self.policy.explain(stored, self._no_ops.unpruned(stored, offered), self.q)
+
+    def _planned(
+        self,
+        state: State,
+        actions: Sequence[Atom],
+        depth: int | None,
+        *,
+        every_action: bool = False,
+    ) -> Plan:
+        stored, offered = self._offer(state, actions)
+        is_given = depth is not None
         depth = self.depth if depth is None else checks.whole("depth", depth)
-        text = "".join(sorted(map(atom_text, choices.state.facts)))
-        random = np.random.default_rng([self.seed, zlib.crc32(text.encode()), 4])
-        return self._search(choices, self._values.latest, depth, random)
+        some = offered if every_action else self._no_ops.narrowed(stored, offered, self._paths)
+        choices = ActionSet(stored, offered, self._no_ops.unpruned(stored, some))
+        if not is_given and self.settings.adaptive and self.settings.rollouts:
+            depth *= foresees_offer(self._network, choices)
+        lowest, highest = self.progress.lowest_reward or 0.0, self.progress.highest_reward or 0.0
+        ongoing = lowest if self._highest_ongoing is None else self._highest_ongoing
+        pay = Pay(lowest, highest, ongoing)
+        planner = Planner(self._network, self._no_ops, self._values, self.settings, pay, self.seed)
+        return Plan(planner, choices, depth)
 
-    def explain(self, state: State, actions: Sequence[Atom]) -> Explanation:
-        stored, _, unpruned = self._unpruned(state, actions)
-        return self.policy.explain(stored, unpruned, self.q)
+    def _paths(self) -> list[Path]:
+        """All that a choice may depend on."""
+        paths = export.paths_of(list(export.named_trees(self._network)))
+        paths += [path for forest in self._values.latest for path in qvalues.paths_of(forest)]
+        return paths + (self.policy.paths if self._asks_policy else [])
+
+    @property
+    def _asks_policy(self) -> bool:
+        settings = self.settings
+        return settings.cautious or settings.rollouts or not settings.always_plan
+
+    def decision_list(self) -> list[str] | None:
+        return super().decision_list() if self._asks_policy else None
+
+    def trees(self, values: bool = False) -> tuple[list[Tree], LeafLabel]:
+        if values or self._asks_policy:
+            return super().trees(values)
+        return list(self._values.latest.triple.trees.values()), value_label
+
+    @property
+    def _tells_actions_apart(self) -> bool:
+        if self._asks_policy:
+            return super()._tells_actions_apart
+        rewards = Forest(part.reward.tree for part in self._network.parts.values())
+        return any(map(qvalues.has_distinct_values, (rewards, self._values.latest.triple)))
+
+    def _header(self) -> str:
+        return super()._header() + (_DISTILLED if self.settings.always_plan else "")
+
+    @classmethod
+    def from_json(cls, data: Any, *, trust: bool | None) -> Self:
+        """An agent that was saved before there were these options goes on choosing as it did."""
+        options = {"rollouts": False, "always_plan": False} | data["options"]
+        return super().from_json(data | {"options": options}, trust=trust)
 
     def to_prolog(self, *, values: bool = True) -> str:
         prunes = self._no_ops.prunes

@@ -1,18 +1,23 @@
 """Pruning the actions that change nothing."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from relrl_logic.agents.lookahead.values import ActionSet
 from relrl_logic.data.transitions import Transition
+from relrl_logic.logic.query import Path
 from relrl_logic.logic.terms import Atom, show
-from relrl_logic.logic.theory import StoredState
+from relrl_logic.logic.theory import Example, StoredState
 from relrl_logic.model.network import Network
 from relrl_logic.model.relations import Query
+from relrl_logic.policy.offers import MANY_ACTIONS, offers_of
+from relrl_logic.policy.sieve import Sieve
 from relrl_logic.serial import Kept, Stateful
 from relrl_logic.trees.clauses import ProgramText
+from relrl_logic.trees.forest import by_predicate
 from relrl_logic.trees.tree import EXACT_DIGITS, Node, tidy
 
 LEAST_CHANGE = 0.02
@@ -39,7 +44,7 @@ class NoOpPruning(Stateful):
 
     def __init__(self, network: Network, gamma: float) -> None:
         self._network, self._gamma = network, gamma
-        self.rewards = Rewards()
+        self.rewards, self._sieve = Rewards(), Sieve(network.theory)
 
     def observe(self, step: Transition) -> None:
         seen = self.rewards
@@ -64,6 +69,32 @@ class NoOpPruning(Stateful):
         trees = [part.precondition.tree for part in self._network.parts.values()]
         nodes = [node for tree in trees for node, _ in tree.nodes()] if self.prunes else []
         return " ".join(n.test.text if n.test else str(n.value < LEAST_CHANGE) for n in nodes)
+
+    def narrowed(
+        self, state: StoredState, actions: Sequence[Atom], paths: Callable[[], Sequence[Path]]
+    ) -> Sequence[Atom]:
+        """Of very many actions, fewer that give the same choice to whatever asks only `paths`.
+
+        Some that are sure to be pruned are left out, and all but the first of any that are twins.
+        """
+        if len(actions) <= MANY_ACTIONS:
+            by_predicate(actions, self._network.parts)
+            return actions
+        offers = offers_of(actions, self._network.parts, partial(Example.of, (state,)))
+        twins = self._sieve.twins.of([state.facts], paths())
+        for _, offer in offers:
+            offer.merge(twins)
+        rows = [offer.rows for _, offer in offers]
+        if self.prunes:
+            left = [self._sieve.possible(p.precondition.tree, o, LEAST_CHANGE) for p, o in offers]
+            some = (actions[row] for own in left for row in own.tolist())
+            # If every action is pruned, none is.
+            if not all(self.is_no_op(state, action) for action in some):
+                rows = left
+        return [actions[row] for row in np.sort(np.concatenate(rows)).tolist()]
+
+    def is_no_op(self, state: StoredState, action: Atom) -> bool:
+        return self.prunes and self._network.preconditions(state, [action])[0].value < LEAST_CHANGE
 
     def unpruned(self, state: StoredState, actions: Sequence[Atom]) -> list[Atom]:
         """The actions that are not pruned; or all, if none would be left."""

@@ -18,9 +18,8 @@ from relrl_logic.trees.forest import Forest
 PROMISING = 3
 """Below the root, a selective search goes on from this many actions of each state."""
 MOST_DEPTH = 200
-
-_CHUNK = 16
-_ATOMS_PER_NODE = 25
+CHUNK = 16
+ATOMS_PER_NODE = 25
 
 
 class Valued(NamedTuple):
@@ -31,8 +30,57 @@ class Valued(NamedTuple):
     high: Floats
 
 
+class Imagined(NamedTuple):
+    """One step of a line that a search has looked at."""
+
+    state: StoredState
+    action: Atom
+    outcome: Sample
+
+    @property
+    def ends(self) -> bool:
+        return self.outcome.step_value.end > 0.5
+
+
+def likeliest(state: StoredState, action: Atom, outcomes: Sequence[Sample]) -> Imagined:
+    return Imagined(state, action, max(outcomes, key=lambda outcome: outcome.weight))
+
+
+def rounded(values: Floats) -> Floats:
+    """Equal values tie, whatever the order in which they were summed."""
+    unit = 10.0 ** np.floor(np.log10(np.abs(values).max(initial=0) or 1.0))
+    found: Floats = (values / unit).round(13) * unit
+    return found
+
+
+class Spending:
+    """Imagines steps for as long as one search's budget lasts."""
+
+    def __init__(self, sampler: ModelSampler, settings: Settings) -> None:
+        self._sampler, self._budget, self._width = sampler, settings.budget, settings.width
+        self.spent = 0
+        """Imagined states, and a share for the atoms and actions that had to be considered."""
+
+    @property
+    def is_over(self) -> bool:
+        return self.spent >= self._budget
+
+    def sample(self, queries: Sequence[Query]) -> list[list[Sample]]:
+        """The outcomes of each; none for those that the budget did not reach."""
+        found: list[list[Sample]] = []
+        width = max(1, min(self._width, (self._budget - self.spent) // max(len(queries), 1)))
+        while len(found) < len(queries) and not self.is_over:
+            size = min(CHUNK, max(1, (self._budget - self.spent) // width))
+            forecasts = self._sampler.network.forecasts(queries[len(found) : len(found) + size])
+            outcomes = self._sampler.outcomes(forecasts, width)
+            self.spent += sum(max(len(own), 1) for own in outcomes)
+            self.spent += sum(len(forecast.effects) // ATOMS_PER_NODE for forecast in forecasts)
+            found += outcomes
+        return found + [[] for _ in queries[len(found) :]]
+
+
 class _Choice(NamedTuple):
-    node: int
+    action: Atom
     outcomes: list[Sample]
 
 
@@ -44,8 +92,8 @@ class Search:
     ) -> None:
         self._sampler, self._no_ops, self._settings = sampler, no_ops, settings
         self._network, self._direct = sampler.network, direct
-        self.spent = 0
-        """Imagined states, and a share for the atoms and actions that had to be considered."""
+        self.spending = Spending(sampler, settings)
+        self._reached = 0
         self._nodes: dict[State, int] = {}
         self._choices: list[_Choice] = []
         self._spans: list[range] = []
@@ -57,7 +105,7 @@ class Search:
         outcomes: list[list[Sample]] = [[] for _ in unpruned]
         if depth:
             root = self._network.scene(state, offer)
-            outcomes = self._sample([Query(root, action) for action in unpruned])
+            outcomes = self.spending.sample([Query(root, action) for action in unpruned])
         table = np.zeros((3, len(unpruned)))
         if blind := [place for place, own in enumerate(outcomes) if not own]:
             leaves = self._direct.leaves(
@@ -66,13 +114,25 @@ class Search:
             for place, leaf in zip(blind, leaves, strict=True):
                 table[:, place] = leaf.value, leaf.value - leaf.spread, leaf.value + leaf.spread
         if len(blind) < len(unpruned):
-            self._add(state.facts, outcomes)
-            reached = self._deepen(root, min(depth, MOST_DEPTH))
+            self._add(state.facts, unpruned, outcomes)
+            self._reached = self._deepen(root, min(depth, MOST_DEPTH))
             seen = [place for place, own in enumerate(outcomes) if own]
-            table[:, seen] = self._values(reached)[:, : len(seen)]
-        # Equal values tie, whatever the order in which they were summed.
-        unit = 10.0 ** np.floor(np.log10(np.abs(table).max(initial=0) or 1.0))
-        return Valued(*(table / unit).round(13) * unit)
+            table[:, seen] = self._values(self._reached)[:, : len(seen)]
+        return Valued(*rounded(table))
+
+    def line(self, state: StoredState, action: Atom) -> list[Imagined]:
+        """After `run`: the likeliest steps behind the value of an action at the root."""
+        steps: list[Imagined] = []
+        for left in range(self._reached, 0, -1):
+            node = self._nodes.get(state.facts, -1)
+            span = self._spans[node] if node >= 0 else ()
+            own = [choice for choice in span if steps or self._choices[choice].action == action]
+            if not own or (steps and steps[-1].ends):
+                break
+            best = own[int(self._values(left)[0, own].argmax())]
+            steps.append(likeliest(state, *self._choices[best]))
+            state = steps[-1].outcome.state
+        return steps
 
     def _deepen(self, root: Scene, depth: int) -> int:
         """Returns the depth at which to back up."""
@@ -81,9 +141,9 @@ class Search:
             if not frontier:
                 return depth
             for state in frontier:
-                if self.spent >= self._settings.budget:
+                if self.spending.is_over:
                     return level + 1
-                self._expand(Scene(state, root.domain))
+                self._expand(self._network.scene_after(root, state))
         return depth
 
     def _frontier(self, q: Floats) -> list[StoredState]:
@@ -105,35 +165,23 @@ class Search:
         return list(found.values())
 
     def _expand(self, scene: Scene) -> None:
-        def imagined(scenes: Sequence[Scene]) -> list[list[list[Sample]]]:
+        def imagined(scenes: Sequence[Scene]) -> list[tuple[list[Atom], list[list[Sample]]]]:
             offer = self._network.offers(scenes)[0]
-            self.spent += 1 + len(offer) // _ATOMS_PER_NODE
+            self.spending.spent += 1 + len(offer) // ATOMS_PER_NODE
             unpruned = self._no_ops.unpruned(scene.state, offer)
-            return [self._sample([Query(scene, action) for action in unpruned])]
+            return [(unpruned, self.spending.sample([Query(scene, a) for a in unpruned]))]
 
-        outcomes = self._sampler.guarded(imagined, [scene])[0]
+        actions, outcomes = self._sampler.guarded(imagined, [scene])[0] or ([], [])
         # The best of only some of a state's actions would make it look worse than it is.
-        if outcomes and any(outcomes) and (outcomes[-1] or self.spent < self._settings.budget):
-            self._add(scene.facts, outcomes)
+        if any(outcomes) and (outcomes[-1] or not self.spending.is_over):
+            self._add(scene.facts, actions, outcomes)
         else:
             self._nodes[scene.facts] = -1
 
-    def _sample(self, queries: Sequence[Query]) -> list[list[Sample]]:
-        budget, found = self._settings.budget, list[list[Sample]]()
-        width = max(1, min(self._settings.width, (budget - self.spent) // max(len(queries), 1)))
-        while len(found) < len(queries) and self.spent < budget:
-            size = min(_CHUNK, max(1, (budget - self.spent) // width))
-            forecasts = self._network.forecasts(queries[len(found) : len(found) + size])
-            outcomes = self._sampler.outcomes(forecasts, width)
-            self.spent += sum(max(len(own), 1) for own in outcomes)
-            self.spent += sum(len(forecast.effects) // _ATOMS_PER_NODE for forecast in forecasts)
-            found += outcomes
-        return found + [[] for _ in queries[len(found) :]]
-
-    def _add(self, facts: State, outcomes: list[list[Sample]]) -> None:
+    def _add(self, facts: State, actions: Sequence[Atom], outcomes: list[list[Sample]]) -> None:
         first = len(self._choices)
-        self._nodes[facts] = node = len(self._spans)
-        self._choices += [_Choice(node, own) for own in outcomes if own]
+        self._nodes[facts] = len(self._spans)
+        self._choices += [each for each in map(_Choice, actions, outcomes) if each.outcomes]
         self._spans.append(range(first, len(self._choices)))
 
     def _values(self, depth: int) -> Floats:

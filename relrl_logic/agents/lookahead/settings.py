@@ -17,10 +17,14 @@ class Settings(Options):
     adaptive: bool = True
     selective: bool = True
     cautious: bool = True
+    rollouts: bool = True
+    always_plan: bool = False
 
 
 PRESETS: dict[str, dict[str, Any]] = {
     "default": {},
-    "paper": {"gamma": 0.9, "width": 2, "temperature": 0.1}
-    | dict.fromkeys(["refit", "dependencies", "adaptive", "selective", "cautious"], False),
+    "paper": {"gamma": 0.9, "width": 2, "temperature": 0.1, "always_plan": True}
+    | dict.fromkeys(
+        ["refit", "dependencies", "adaptive", "selective", "cautious", "rollouts"], False
+    ),
 }
