@@ -1,18 +1,17 @@
-"""Learn how a slippery blocks world works while acting in it, then plan with what was learned."""
+"""Learn a robot's world while acting in it, then plan in a larger one and ask why."""
+
+from pathlib import Path
 
 from relrl_logic import Bias, LookaheadAgent, evaluate
-from relrl_logic.worlds import BlocksWorld
+from relrl_logic.worlds import PrologWorld
 
-world = BlocksWorld(blocks=4, goal="on", moves="all", slip=0.2, extra_steps=20)
-agent = LookaheadAgent(Bias.builtin("blocks"), seed=0).learn(world, episodes=80)
+folder = Path(__file__).with_name("carrier")
+agent = LookaheadAgent(Bias.from_file(folder / "bias.pl"), seed=0)
+agent.learn(PrologWorld(folder / "world.pl", balls=[2, 4]), episodes=20, max_steps=60)
 
-print(agent.model.draw("precondition"), end="\n\n")
+print(agent.model.draw("full", "pick"), end="\n\n")
 
-state, _ = BlocksWorld(start=["ab", "c"], pair="ca").reset(seed=0)
-print("After move(b, c):")
-for atom, chance in agent.model.probabilities(state, ("move", "b", "c")).items():
-    print(f"  {chance:.2f}  {atom}")
-
-larger = BlocksWorld(blocks=7, goal="on", moves="all", slip=0.2)
-print(f"\nLooking {agent.depth} steps ahead among 7 blocks:")
-print(evaluate(agent, larger, episodes=5, seed=1, max_steps=20, method="plan"))
+larger = PrologWorld(folder / "world.pl", balls=[6])
+state, _ = larger.reset(seed=0)
+print(agent.explain(state, larger.actions(), method="plan"), end="\n\n")
+print(evaluate(agent, larger, episodes=1, method="plan"))

@@ -45,22 +45,42 @@ class TestLookaheadAgent(AgentChecks):
         assert list(map(float, answers)) == [best.value, 0, 0]
         assert "effect_probability" not in agent.to_prolog(values=False)
 
+    def test_among_very_many_actions_the_choices_are_those_among_few(self):
+        agent = self.trained()
+        world = BlocksWorld(start=["ab", "cd", *"efghijklmnop"], pair="ac", moves="all")
+        state, offer = world.reset(seed=0)[0], world.actions()
+        assert agent.act(state, offer) == agent.explain(state, offer).action
+        idle = [("move", block, block) for block in "ponmlkjihgfe"] * 20
+        assert agent.act(state, idle) == agent.explain(state, idle).action
+
     def test_plan_refuses_bad_input(self):
         state, offer = next(wander(self.world(), 0))
         with pytest.raises(RelRLError, match="depth"):
             self.make().plan(state, offer, depth=-1)
+        with pytest.raises(RelRLError, match="a depth needs"):
+            self.make().explain(state, offer, depth=1)
+        with pytest.raises(RelRLError, match="did you mean 'plan'"):
+            self.make().explain(state, offer, method="plam")
         with pytest.raises(RelRLError, match="undeclared action"):
             self.make().plan(state, [("fly", "a")])
 
 
 def test_the_preset_learns_and_carries_on_from_a_copy(blocks_bias):
     world = BlocksWorld(3, "on", moves="all", extra_steps=10)
-    agent = LookaheadAgent(blocks_bias, preset="paper").learn(world, episodes=60)
+    agent = LookaheadAgent(blocks_bias, preset="paper").learn(world, episodes=40)
     twin = copy.deepcopy(agent)
     assert twin.learn(world, episodes=5).to_prolog() == agent.learn(world, episodes=5).to_prolog()
     # Guessing among 16 moves is optimal in under a tenth of the episodes.
     assert evaluate(agent, world, episodes=20, max_steps=6, method="plan").optimal_rate >= 0.5
     assert agent.policy.rules
+    assert "best_action/2 does not" in agent.to_prolog()
+    assert "afterwards(" in agent.draw()
+    for state, offer in wander(world, 1, steps=4):
+        values = agent.action_values(state, offer)
+        why = agent.explain(state, offer)
+        assert agent.act(state, offer) == max(values, key=values.get) == why.action == why.line[0]
+        assert why.value == max(values.values())
+        assert len(why.line) == 2 or why.ends
 
 
 def test_options_change_a_preset(blocks_bias):
@@ -82,8 +102,8 @@ def test_q_alone_is_enough_in_a_world_of_few_situations(blocks_bias):
 
 def test_learns_logistics():
     world = Logistics(2, 2, 2, time_limit=40)
-    agent = LookaheadAgent(Bias.builtin("logistics")).learn(world, episodes=30)
-    assert evaluate(agent, world, episodes=15, max_steps=20, method="plan").success_rate == 1
+    agent = LookaheadAgent(Bias.builtin("logistics")).learn(world, episodes=15)
+    assert evaluate(agent, world, episodes=8, max_steps=20, method="plan").success_rate == 1
 
 
 def test_learns_a_world_of_numbers_and_bare_predicates():

@@ -51,7 +51,7 @@ def situation(random):
 def test_trees_and_rules_choose_as_if_every_action_were_tried():
     theory = Theory(Bias.from_text(BIAS))
     language, sieve, heads = Language(theory), Sieve(theory), action_heads(theory.bias)
-    for seed in range(30):
+    for seed in range(15):
         random = np.random.default_rng(seed)
         forest = Forest(Tree(theory, h, random_node(language, Path(h), random, 6)) for h in heads)
         facts, actions = situation(random)

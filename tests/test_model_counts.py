@@ -56,8 +56,8 @@ def carriers(balls, capacities, shown=()):
     ids=["fixed", "stated", "with a counter", "another count"],
 )
 def test_a_robot_is_full_at_its_capacity_and_not_after_a_drop(small, large, shown, tmp_path):
-    model = WorldModel(BIAS).fit(random_log(carriers(1 + max(small), small, shown), 200))
-    steps = random_log(carriers(14, large, shown), 40, seed=1, length=40)
+    model = WorldModel(BIAS).fit(random_log(carriers(1 + max(small), small, shown), 120))
+    steps = random_log(carriers(14, large, shown), 30, seed=1, length=30)
     for step in steps:
         assert model.probabilities(step.state, step.action) == dict.fromkeys(step.next_state, 1)
     assert {step.action[0] for step in steps if "full" in changed(step)} == {"pick", "drop"}

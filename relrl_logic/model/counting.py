@@ -60,13 +60,16 @@ def tally(fact: Atom, thresholds: Sequence[int]) -> Quantity:
     return Quantity((("aggregate_all", "count", fact, _VALUE),), fact, thresholds)
 
 
-def comparisons(quantities: Sequence[Quantity], numbers: Sequence[Term]) -> list[Test]:
+def comparisons(
+    quantities: Sequence[Quantity], numbers: Sequence[Term], *, of_goals: bool
+) -> list[Test]:
     """Each quantity against thresholds, against the `numbers` in scope, and against the others.
 
     A bound that the state gives is cheaper than a fixed one: it carries over to other worlds.
+    In tests `of_goals` a fixed one is dearer still, since "3" is likely to stand for "all".
     """
     kept = sorted(quantities, key=lambda quantity: quantity.vagueness)[:_MOST_QUANTITIES]
-    tests = [test for quantity in kept for test in _alone(quantity, numbers)]
+    tests = [test for quantity in kept for test in _alone(quantity, numbers, of_goals)]
     tests += [test for pair in itertools.permutations(kept, 2) for test in _paired(*pair)]
     return sorted(tests, key=lambda test: test.cost)[:_MOST_TESTS]
 
@@ -75,10 +78,11 @@ def _shifted(step: int) -> Term:
     return ("+" if step > 0 else "-", _VALUE, 1) if step else _VALUE
 
 
-def _alone(quantity: Quantity, numbers: Sequence[Term]) -> Iterator[Test]:
+def _alone(quantity: Quantity, numbers: Sequence[Term], of_goals: bool) -> Iterator[Test]:
     cost = 1.2 + quantity.vagueness
     for least in quantity.thresholds:
-        yield Test((*quantity.literals, (">=", _VALUE, least)), cost=cost + 0.15 + 0.005 * least)
+        extra = (3 if of_goals else 0.15) + 0.005 * least
+        yield Test((*quantity.literals, (">=", _VALUE, least)), cost=cost + extra)
     for number, step in itertools.product(numbers, (1, -1, 0)):
         equal = ("number", number), ("=:=", number, _shifted(step))
         yield Test((*quantity.literals, *equal), cost=cost)

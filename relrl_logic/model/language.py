@@ -188,7 +188,7 @@ class ModelLanguage(Language):
             if kind in numeric:
                 quantities.append(Quantity((literal, ("number", _LINK)), literal))
         numbers = [variable(number) for number, kind in enumerate(types) if kind in numeric]
-        return comparisons(quantities, numbers)
+        return comparisons(quantities, numbers, of_goals=self._rooted)
 
     def _under_root(self, path: Path) -> list[Test]:
         root = self._base.root(Head(path.head.name, path.types))

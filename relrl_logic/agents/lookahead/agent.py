@@ -11,8 +11,8 @@ from relrl_logic.agents.lookahead.explaining import explained
 from relrl_logic.agents.lookahead.fitted_values import FittedValues
 from relrl_logic.agents.lookahead.incremental_values import IncrementalValues
 from relrl_logic.agents.lookahead.no_ops import NoOpPruning
-from relrl_logic.agents.lookahead.planning import Plan, Planner, foresees_offer
-from relrl_logic.agents.lookahead.rollouts import Pay
+from relrl_logic.agents.lookahead.planning import Plan, Planner, fits_the_state
+from relrl_logic.agents.lookahead.returns import Pay
 from relrl_logic.agents.lookahead.sampler import ModelSampler
 from relrl_logic.agents.lookahead.search import Search
 from relrl_logic.agents.lookahead.settings import PRESETS, Settings
@@ -247,7 +247,7 @@ class LookaheadAgent(DistillingAgent, Stateful):
         some = offered if every_action else self._no_ops.narrowed(stored, offered, self._paths)
         choices = ActionSet(stored, offered, self._no_ops.unpruned(stored, some))
         if not is_given and self.settings.adaptive and self.settings.rollouts:
-            depth *= foresees_offer(self._network, choices)
+            depth *= fits_the_state(self._network, choices)
         lowest, highest = self.progress.lowest_reward or 0.0, self.progress.highest_reward or 0.0
         ongoing = lowest if self._highest_ongoing is None else self._highest_ongoing
         pay = Pay(lowest, highest, ongoing)

@@ -17,7 +17,7 @@ _MOST_SHOWN = 12
 
 @dataclass(frozen=True)
 class PlanExplanation(Explanation):
-    """Values are the search's. The clause is the one that values the last step of the line."""
+    """Values are the search's. The clause is the policy's, or what values the line's last step."""
 
     line: list[Atom] = field(default_factory=list)
     """The choice, and the actions that are likeliest to follow it."""
@@ -38,16 +38,18 @@ class PlanExplanation(Explanation):
 
 
 def explained(plan: Plan) -> PlanExplanation:
-    state, _, unpruned = plan.choices
+    unpruned = plan.choices.unpruned
     if plan.leaves_it_to_the_policy:
-        found = plan.policy.explain(state, unpruned, plan.planner.values.distilled().q)
         cause = "it could not be followed to an end" if plan.depth else "the depth is 0 here"
-        return PlanExplanation(**vars(found), reason=f"left to the policy, since {cause}")
+        return PlanExplanation(
+            **vars(_by_policy(plan)), reason=f"left to the policy, since {cause}"
+        )
     values, line = plan.values, plan.line()
     ranked = sorted(values, key=lambda action: (action != plan.action, -values[action]))
     scored = [(action, values[action]) for action in ranked]
+    is_kept = plan.rollouts is not None and unpruned[plan.rollouts.favourite] == plan.action
     found = replace(
-        _last_leaf(plan, line),
+        _by_policy(plan) if is_kept else _last_leaf(plan, line),
         action=plan.action,
         value=values[plan.action],
         runners_up=scored[1 : MOST_RUNNERS_UP + 1],
@@ -61,12 +63,17 @@ def explained(plan: Plan) -> PlanExplanation:
     )
 
 
+def _by_policy(plan: Plan) -> Explanation:
+    state, _, unpruned = plan.choices
+    return plan.policy.explain(state, unpruned, plan.planner.values.distilled().q)
+
+
 def _grounds(plan: Plan) -> str:
     if plan.rollouts is None:
         return f"by a search of depth {plan.depth}"
     own = plan.choices.unpruned[plan.rollouts.favourite]
     if own == plan.action:
-        return "by rollouts, which find nothing better than this, the policy's choice"
+        return "by rollouts, which find nothing clearly better than the policy's choice"
     return f"by rollouts, where the policy's {show(own)} is worth {plan.values[own]:.4g}"
 
 

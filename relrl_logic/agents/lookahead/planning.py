@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from relrl_logic.agents.lookahead.no_ops import NoOpPruning
-from relrl_logic.agents.lookahead.rollouts import Pay, Rollouts
+from relrl_logic.agents.lookahead.returns import Pay
+from relrl_logic.agents.lookahead.rollouts import Rollouts
 from relrl_logic.agents.lookahead.sampler import ModelSampler
 from relrl_logic.agents.lookahead.search import Imagined, Search, Valued
 from relrl_logic.agents.lookahead.settings import Settings
@@ -16,6 +17,7 @@ from relrl_logic.arrays import Floats
 from relrl_logic.logic.terms import Atom, atom_text
 from relrl_logic.model.network import Network
 from relrl_logic.policy.decision_list import DecisionList
+from relrl_logic.trees.tree import Tree
 
 _MOST_COMPARED = 5000
 
@@ -31,11 +33,31 @@ class Planner(NamedTuple):
     seed: int
 
 
-def foresees_offer(network: Network, choices: ActionSet) -> bool:
-    """A model that is wrong about the state at hand is no guide to those that follow."""
-    if len(choices.offer) > _MOST_COMPARED:
+def fits_the_state(network: Network, choices: ActionSet) -> bool:
+    """A model that is wrong about the state at hand is no guide to those that follow.
+
+    It has to expect just these actions, and not hold that the episode is already over.
+    """
+    state, offer, _ = choices
+    if len(offer) > _MOST_COMPARED:
         return False
-    return set(network.offers([network.scene(choices.state, choices.offer)])[0]) == {*choices.offer}
+    for part in network.parts.values():
+        if _judges_states(part.end.tree):
+            name, types = part.signature
+            (leaf,) = part.end.leaves([(state, state)], [(name, *["any"] * len(types))])
+            if leaf.value > 0.5:
+                return False
+    return set(network.offers([network.scene(state, offer)])[0]) == set(offer)
+
+
+def _judges_states(tree: Tree) -> bool:
+    """Whether a tree about steps asks about the next state, and not about the action."""
+    tests = [node.test for node, _ in tree.nodes() if node.test is not None]
+    arguments = range(len(tree.head.types))
+    return any(-1 in test.steps_back for test in tests) and all(
+        test.variables.isdisjoint(arguments) and (test.binds or test.steps_back == {-1})
+        for test in tests
+    )
 
 
 class Plan:
@@ -93,10 +115,11 @@ class Plan:
         best, is_cautious = int(self._q.argmax()), self.planner.settings.cautious
         if self.rollouts is not None:
             favourite, ceiling = self.rollouts.favourite, self.rollouts.ceiling
-            bar = max(
-                self._q[favourite], ceiling + 1e-12 * abs(ceiling) if is_cautious else -np.inf
-            )
-            return best if self._q[best] > bar else favourite
+            if best == favourite or self._q[best] <= self._q[favourite]:
+                return favourite
+            # A model's chances are its least exact part, so a gain has to stand out from them.
+            margin = self.rollouts.spread(best) + 1e-12 * abs(ceiling)
+            return favourite if is_cautious and self._q[best] <= ceiling + margin else best
         if not is_cautious:
             return best
         q, low, high = self._searched[1]

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from relrl_logic.agents.lookahead.no_ops import NoOpPruning
+from relrl_logic.agents.lookahead.returns import Pay, Returns
 from relrl_logic.agents.lookahead.sampler import ModelSampler, Sample
 from relrl_logic.agents.lookahead.search import (
     ATOMS_PER_NODE,
@@ -35,18 +36,8 @@ from relrl_logic.policy.decision_list import DecisionList
 
 _LARGEST_GAMMA = 0.999
 """Without a discount a detour would cost nothing, and could be taken for ever."""
-_MOST_SWEEPS = 5000
 _NEGLIGIBLE = 1e-3
 _SETTLED = 0.01
-
-
-class Pay(NamedTuple):
-    """The rewards that steps have had."""
-
-    lowest: float
-    highest: float
-    highest_ongoing: float
-    """Among the steps that did not end their episode."""
 
 
 @dataclass(eq=False)
@@ -91,9 +82,9 @@ class Rollouts:
         self._nodes: dict[State, _Node | None] = {scene.facts: self._root}
         self.favourite = self._root.favourite
         self._follow([_Arrival(choices.state)])
-        low, high = (
-            self._values(rest)[self._root][self.favourite] for rest in (self._worst, self._best)
-        )
+        self._returns = self._values(self._worst)
+        low = self._returns.of(scene.facts).get(self.favourite, self._worst)
+        high = self._values(self._best).of(scene.facts).get(self.favourite, self._best)
         self.ceiling = high
         """The most that following the policy can return."""
         self.is_settled = high - low <= _SETTLED * (self._best - self._worst)
@@ -102,20 +93,19 @@ class Rollouts:
     def search(self, depth: int) -> Floats:
         """For each action at the root, the best return with `depth` steps free of the policy."""
         level, seen = [_Arrival(self._root.scene.state)], {self._root.scene.facts}
-        values = self._values(self._worst)
         for steps in range(min(depth, MOST_DEPTH)):
-            floor = max(values[self._root].values()) if steps else -np.inf
+            floor = max(self._at_root()) if steps else -np.inf
             opened = []
             for arrival in level:
                 if self._may_beat(arrival, floor) and (node := self._reach(arrival.state)):
                     self._open(arrival, node, floor)
                     opened.append((arrival, node))
-            values = self._values(self._worst)
+            self._returns = self._values(self._worst)
             width = PROMISING if steps and self._settings.selective else None
             ahead = [
                 onward
                 for arrival, node in opened
-                for place in self._ranked(node, values.get(node, {}))[:width]
+                for place in self._ranked(node, self._returns.of(node.scene.facts))[:width]
                 for onward in self._after(arrival, node, place)
             ]
             level = []
@@ -125,19 +115,25 @@ class Rollouts:
                     level.append(arrival)
             if not level or self.spending.is_over:
                 break
-        own = values[self._root]
-        return rounded(np.array([own.get(p, self._worst) for p in range(len(self._root.actions))]))
+        return rounded(np.array(self._at_root()))
+
+    def _at_root(self) -> list[float]:
+        own = self._returns.of(self._root.scene.facts)
+        return [own.get(place, self._worst) for place in range(len(self._root.actions))]
+
+    def spread(self, place: int) -> float:
+        """The standard deviation of the return of an action at the root."""
+        return self._returns.spreads(self._root.scene.facts).get(place, 0.0)
 
     def line(self, place: int) -> list[Imagined]:
         """The likeliest steps behind the value of an action at the root."""
-        values, steps, seen = self._values(self._worst), list[Imagined](), set[_Node]()
+        steps, seen = list[Imagined](), set[_Node]()
         node: _Node | None = self._root
         while node is not None and node not in seen and node.outcomes.get(place):
             seen.add(node)
             steps.append(likeliest(node.scene.state, node.actions[place], node.outcomes[place]))
             node = None if steps[-1].ends else self._nodes.get(steps[-1].outcome.state.facts)
-            if node in values:
-                own = values[node]
+            if node and (own := self._returns.of(node.scene.facts)):
                 better = max(own, key=own.__getitem__)
                 is_tied = np.isclose(own[better], own.get(node.favourite, -np.inf), 1e-12, 0)
                 place = node.favourite if is_tied else better
@@ -162,7 +158,9 @@ class Rollouts:
 
     def _take(self, choices: Iterable[tuple[_Node, int]]) -> None:
         new = [(node, place) for node, place in choices if place not in node.outcomes]
-        found = self.spending.sample([Query(node.scene, node.actions[p]) for node, p in new])
+        queries = [Query(node.scene, node.actions[place]) for node, place in new]
+        # A lucky outcome that was drawn alone would pass for a sure one.
+        found = self.spending.sample(queries, narrowing=False)
         for (node, place), outcomes in zip(new, found, strict=True):
             node.outcomes[place] = outcomes
 
@@ -218,31 +216,11 @@ class Rollouts:
 
         return sorted(node.outcomes, key=worth, reverse=True)
 
-    def _values(self, rest: float) -> dict[_Node, dict[int, float]]:
-        """Value iteration over what was imagined. Any other state is worth `rest`."""
+    def _values(self, rest: float) -> Returns:
+        """Any state that was not followed is worth `rest`."""
         taken = {
-            node: places
+            node.scene.facts: own
             for node in self._nodes.values()
-            if node and (places := [place for place, own in node.outcomes.items() if own])
+            if node and (own := {p: outcomes for p, outcomes in node.outcomes.items() if outcomes})
         }
-        values = {self._root: {self.favourite: rest}}
-        if not taken:
-            return values
-        numbers = {node.scene.facts: number for number, node in enumerate(taken)}
-        choices = [node.outcomes[place] for node, places in taken.items() for place in places]
-        edges = [edge for outcomes in choices for edge in outcomes]
-        firsts = np.cumsum([0, *map(len, choices[:-1])])
-        starts = np.cumsum([0, *map(len, taken.values())])[:-1]
-        child = np.array([numbers.get(edge.state.facts, -1) for edge in edges])
-        weight = np.array([edge.weight for edge in edges])
-        reward, end, _, _ = np.array([edge.step_value for edge in edges]).T
-        # Where the trees for reward and for ending disagree, a prize could be won again and again.
-        reward = np.minimum(reward, end * self._pay.highest + (1 - end) * self._pay.highest_ongoing)
-        best = np.append(np.full(len(taken), self._worst), rest)
-        for _ in range(_MOST_SWEEPS):
-            q = np.add.reduceat(weight * (reward + self._gamma * (1 - end) * best[child]), firsts)
-            before, best = best, np.append(np.maximum.reduceat(q, starts), rest)
-            if np.array_equal(before, best):
-                break
-        found = iter(q.tolist())
-        return values | {node: {p: next(found) for p in places} for node, places in taken.items()}
+        return Returns(taken, self._gamma, self._pay, rest)

@@ -65,10 +65,14 @@ class Spending:
     def is_over(self) -> bool:
         return self.spent >= self._budget
 
-    def sample(self, queries: Sequence[Query]) -> list[list[Sample]]:
-        """The outcomes of each; none for those that the budget did not reach."""
+    def sample(self, queries: Sequence[Query], *, narrowing: bool = True) -> list[list[Sample]]:
+        """The outcomes of each; none for those that the budget did not reach.
+
+        With `narrowing`, each gets fewer outcomes if that lets the budget reach them all.
+        """
         found: list[list[Sample]] = []
-        width = max(1, min(self._width, (self._budget - self.spent) // max(len(queries), 1)))
+        sharing = max(len(queries), 1) if narrowing else 1
+        width = max(1, min(self._width, (self._budget - self.spent * narrowing) // sharing))
         while len(found) < len(queries) and not self.is_over:
             size = min(CHUNK, max(1, (self._budget - self.spent) // width))
             forecasts = self._sampler.network.forecasts(queries[len(found) : len(found) + size])
