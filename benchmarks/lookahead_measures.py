@@ -1,4 +1,4 @@
-"""Measures of LookaheadAgent: what each depth of search is worth, and how good its model is."""
+"""What each depth of search is worth, how good a model is, and what a Q tree does alone."""
 
 from types import SimpleNamespace
 
@@ -10,8 +10,14 @@ FRESH = 2**41
 SAMPLES = 20
 
 
-def by_depth(agent, run, depths=(0, 1, 2), episodes=30, max_steps=None, **changes):
-    """The search's own choice at each depth: `plan`, without its regard for the policy."""
+def _success(choose, run, episodes, max_steps, changes):
+    actor = SimpleNamespace(act=choose, memoryless=True)
+    world = run.world(**changes)
+    return evaluate(actor, world, episodes, run.seed, max_steps=max_steps).success_rate
+
+
+def by_depth(agent, run, depths=(0, 1), episodes=20, max_steps=None, **changes):
+    """The action that the search values most at each depth, with no caution."""
     found = []
     for depth in depths:
 
@@ -19,15 +25,19 @@ def by_depth(agent, run, depths=(0, 1, 2), episodes=30, max_steps=None, **change
             values = agent.action_values(state, actions, depth)
             return max(values, key=values.get)
 
-        score = evaluate(
-            SimpleNamespace(act=search),
-            run.world(**changes),
-            episodes,
-            run.seed,
-            max_steps=max_steps,
-        )
-        found.append({"search": f"depth {depth}", "success_rate": score.success_rate})
+        rate = _success(search, run, episodes, max_steps, changes)
+        found.append({"search": f"depth {depth}", "success_rate": rate})
     return found
+
+
+def by_q(agent, run, episodes=20, max_steps=None, **changes):
+    """A TGAgent as it is without its P-tree, which plays no part in learning Q."""
+
+    def greedy(state, actions):
+        return actions[agent.q.scores(agent.theory.store(state), actions).argmax()]
+
+    rate = _success(greedy, run, episodes, max_steps, changes)
+    return {"success_rate": rate, "q_leaves": agent.q.leaf_count}
 
 
 def steps_from(world, seed):
@@ -36,7 +46,7 @@ def steps_from(world, seed):
     return {action: Episode(world, seed, 1).step(action) for action in offer}
 
 
-def false_atoms(agent, run, states=10, **changes):
+def false_atoms(agent, run, states=20, **changes):
     """Over every action in fresh states. An atom is predicted if its chance is above a half."""
     world = run.world(**changes)
     seeds = [episode_seed(run.seed, FRESH + number) for number in range(states)]
@@ -48,6 +58,7 @@ def false_atoms(agent, run, states=10, **changes):
         "false_positive_errors": positives,
         "false_negative_errors": negatives,
         "atom_errors": positives + negatives,
+        "exact_accuracy": float(positives + negatives == 0),
         "log_loss": sum(score.log_loss for score in scores) / len(steps),
     }
 
