@@ -85,7 +85,7 @@ def test_a_model_without_a_policy_is_shown_and_not_called_nothing():
     for method in ("act", "plan"):
         offers = replay(agent, world, method).moves[0].choice.offers
         assert sum(len(actions) for _, actions in offers) == 9
-        assert offers[-1][0].startswith("left out")
+        assert offers[-1][0].startswith("left out" if method == "act" else "not searched")
 
 
 @pytest.mark.parametrize("mode", ["ansi", None])

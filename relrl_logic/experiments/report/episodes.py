@@ -30,6 +30,8 @@ class Choice(NamedTuple):
     unlisted: int
     memory: list[str] | None
     """None for an agent that has none."""
+    expected: list[str]
+    """The moves that a search foresees, this one first."""
 
 
 class Move(NamedTuple):
@@ -50,8 +52,7 @@ def replay(agent: Agent, world: World, method: str = "act") -> Replay:
     agent.reset()
     snapshots, choices, steps = [snapshot(world, episode.state)], [], []
     while not episode.over:
-        choose = _planned if method == "plan" else _acted
-        choices.append(choose(agent, episode.state, episode.actions))
+        choices.append(_choice(agent, episode.state, episode.actions, method))
         steps.append(episode.step(choices[-1].action))
         snapshots.append(snapshot(world, episode.state))
     (*before, last), fixed = scenes(snapshots)
@@ -88,27 +89,43 @@ def _ending(steps: Sequence[Step]) -> str:
     return f"{how} after {counted(len(steps), 'move')}, with a return of {total:z.4g}."
 
 
-def _acted(agent: Agent, state: State, actions: Sequence[Atom]) -> Choice:
-    why = agent.explain(state, actions)
+def _choice(agent: Any, state: State, actions: Sequence[Atom], method: str) -> Choice:
+    options = {} if method == "act" else {"method": method}
+    why: Explanation = agent.explain(state, actions, **options)
+    if not agent.memoryless:
+        agent.act(state, actions)  # keeps its memory in step
     offers = [
         Offer(action, standing or _standing(agent, state, action, why))
         for action, standing in why.offers[:_MOST_OFFERS]
     ]
-    agent.act(state, actions)  # keeps its memory in step
-    fired: Path | int | None = why.path
-    best = offers[0].standing
-    reason = f"it has the highest score, {best}"
+    weighed, searched = {each.action for each in why.offers}, getattr(why, "reason", "")
+    left_out = "not searched" if searched else _PRUNED
+    offers += [Offer(action, left_out) for action in actions if action not in weighed]
+    groups: dict[str, list[str]] = {}
+    for action, standing in offers[:_MOST_OFFERS]:
+        groups.setdefault(standing, []).append(show(action))
+    return Choice(
+        action=why.action,
+        reason=f"it is {searched}" if searched else _reason(why),
+        fired=(-1 if why.rule is None else why.rule) if why.by_rules else why.path,
+        clause=why.clause,
+        bindings=[f"{name} = {show(value)}" for name, value in why.bindings.items()],
+        offers=list(groups.items()),
+        unlisted=max(0, len(actions) - _MOST_OFFERS),
+        memory=getattr(why, "remembered", None),
+        expected=list(map(show, getattr(why, "line", []))),
+    )
+
+
+def _reason(why: Explanation) -> str:
+    if why.by_rules and why.rule is None:
+        return "no rule holds for any action, so the first on offer is taken"
     if why.by_rules:
-        fired = -1 if why.rule is None else why.rule
-        reason = f"{rule_name(why.rule)} is the first that holds for an action on offer"
-        if why.rule is None:
-            reason = "no rule holds for any action, so the first on offer is taken"
-    elif len(offers) > 1 and offers[1].standing == best:
-        reason = f"it comes first of those with the highest score, {best}"
-    bindings = [f"{name} = {show(value)}" for name, value in why.bindings.items()]
-    listed, unlisted = _grouped(offers, {each.action for each in why.offers}, actions)
-    memory = getattr(why, "remembered", None)
-    return Choice(why.action, reason, fired, why.clause, bindings, listed, unlisted, memory)
+        return f"{rule_name(why.rule)} is the first that holds for an action on offer"
+    best, *others = (offer.standing for offer in why.offers)
+    if best in others:
+        return f"it comes first of those with the highest score, {best}"
+    return f"it has the highest score, {best}"
 
 
 def _standing(agent: Agent, state: State, action: Atom, why: Explanation) -> str:
@@ -117,26 +134,3 @@ def _standing(agent: Agent, state: State, action: Atom, why: Explanation) -> str
     if action != why.action and isinstance(agent, RuleBased):
         rule = agent.decide(state, [action]).rule
     return "no rule" if rule is None else rule_name(rule)
-
-
-def _planned(agent: Any, state: State, actions: Sequence[Atom]) -> Choice:
-    action, values = agent.plan(state, actions), agent.action_values(state, actions)
-    reason = "a search of the learned model gives it the highest value"
-    if values[action] < max(values.values()):
-        reason = "the policy prefers it, and a search of the model finds nothing clearly better"
-    elif list(values.values()).count(values[action]) > 1:
-        reason = "a search of the learned model finds nothing better, though others are as good"
-    ranked = sorted(values, key=lambda each: (each != action, -values[each]))[:_MOST_OFFERS]
-    offers = [Offer(each, f"searched value {values[each]:.4g}") for each in ranked]
-    return Choice(action, reason, None, "", [], *_grouped(offers, set(values), actions), None)
-
-
-def _grouped(
-    offers: Sequence[Offer], weighed: set[Atom], actions: Sequence[Atom]
-) -> tuple[list[tuple[str, list[str]]], int]:
-    pruned = [Offer(action, _PRUNED) for action in actions if action not in weighed]
-    shown = [*offers, *pruned][:_MOST_OFFERS]
-    groups: dict[str, list[str]] = {}
-    for action, standing in shown:
-        groups.setdefault(standing, []).append(show(action))
-    return list(groups.items()), len(actions) - len(shown)
