@@ -33,6 +33,8 @@ _WELL_SUPPORTED = 60
 _TG_LIMITS = TGLimits(
     min_samples=10, min_side=1, min_error=4, min_error_if_dear=20, repeats=True, cost_exponent=20
 )
+# Rewards and endings are rare, and often need a dear test, so their trees cannot wait as long.
+_PAYOFF_LIMITS = replace(_TG_LIMITS, min_error=1.4, min_error_if_dear=1.4)
 
 
 class Case(NamedTuple):
@@ -84,7 +86,8 @@ class Incremental(Learner):
     _online: Kept[OnlineTree]
 
     def __init__(self, language: Language, head: Head, prior: float) -> None:
-        self._online = OnlineTree(language, head, _TG_LIMITS)
+        limits = _PAYOFF_LIMITS if len(head.offsets) > 1 else _TG_LIMITS
+        self._online = OnlineTree(language, head, limits)
         self.tree = self._online.tree
         for leaf in self.tree.leaves:
             leaf.value = prior
