@@ -28,6 +28,7 @@ from relrl_logic.logic.terms import Atom, State
 from relrl_logic.logic.theory import StoredState
 from relrl_logic.model import export
 from relrl_logic.model.network import Network
+from relrl_logic.model.relations import MOST_IMAGINED_ATOMS
 from relrl_logic.model.world_model import WorldModel
 from relrl_logic.policy import qvalues
 from relrl_logic.policy.decision_list import DecisionList
@@ -248,6 +249,8 @@ class LookaheadAgent(DistillingAgent, Stateful):
         choices = ActionSet(stored, offered, self._no_ops.unpruned(stored, some))
         if not is_given and self.settings.adaptive and self.settings.rollouts:
             depth *= fits_the_state(self._network, choices)
+        if len(offered) > MOST_IMAGINED_ATOMS:
+            choices = choices._replace(offer=some)  # No imagined offer is as large.
         lowest, highest = self.progress.lowest_reward or 0.0, self.progress.highest_reward or 0.0
         ongoing = lowest if self._highest_ongoing is None else self._highest_ongoing
         pay = Pay(lowest, highest, ongoing)

@@ -16,10 +16,9 @@ from relrl_logic.agents.lookahead.values import ActionSet, ValueLearner
 from relrl_logic.arrays import Floats
 from relrl_logic.logic.terms import Atom, atom_text
 from relrl_logic.model.network import Network
+from relrl_logic.model.relations import MOST_IMAGINED_ATOMS
 from relrl_logic.policy.decision_list import DecisionList
 from relrl_logic.trees.tree import Tree
-
-_MOST_COMPARED = 5000
 
 
 class Planner(NamedTuple):
@@ -39,7 +38,7 @@ def fits_the_state(network: Network, choices: ActionSet) -> bool:
     It has to expect just these actions, and not hold that the episode is already over.
     """
     state, offer, _ = choices
-    if len(offer) > _MOST_COMPARED:
+    if len(offer) > MOST_IMAGINED_ATOMS:
         return False
     for part in network.parts.values():
         if _judges_states(part.end.tree):
