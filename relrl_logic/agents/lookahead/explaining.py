@@ -8,7 +8,13 @@ from relrl_logic.agents.lookahead.planning import Plan
 from relrl_logic.agents.lookahead.search import Imagined
 from relrl_logic.logic.terms import Atom, predicate_of, show
 from relrl_logic.logic.theory import Example
-from relrl_logic.policy.explanation import MOST_RUNNERS_UP, Explanation, Offer, explanation
+from relrl_logic.policy.explanation import (
+    MOST_RUNNERS_UP,
+    Explanation,
+    Offer,
+    explanation,
+    rule_name,
+)
 from relrl_logic.trees.clauses import calling, leaf_clause
 from relrl_logic.trees.tree import Tree
 
@@ -33,8 +39,9 @@ class PlanExplanation(Explanation):
         lines = [f"{show(self.action)}, {self.reason}"]
         if self.line:
             lines.append(f"expecting {', '.join(steps)}{', and the end' if self.ends else ''}")
-        rest = super().__str__().splitlines()
-        return "\n".join([*lines, *(rest if self.by_rules else rest[1:])])
+        if self.by_rules:
+            lines.append(f"the policy chooses it by {rule_name(self.rule)}")
+        return "\n".join([*lines, *super().__str__().splitlines()[1:]])
 
 
 def explained(plan: Plan) -> PlanExplanation:
@@ -59,7 +66,7 @@ def explained(plan: Plan) -> PlanExplanation:
         **vars(found),
         line=[step.action for step in line],
         ends=bool(line) and line[-1].ends,
-        reason=f"worth {found.value:.4g} {_grounds(plan)}",
+        reason=f"worth {found.value:.4g} {_grounds(plan, line)}",
     )
 
 
@@ -68,7 +75,9 @@ def _by_policy(plan: Plan) -> Explanation:
     return plan.policy.explain(state, unpruned, plan.planner.values.distilled().q)
 
 
-def _grounds(plan: Plan) -> str:
+def _grounds(plan: Plan, line: list[Imagined]) -> str:
+    if not line and plan.rollouts is None:
+        return "by Q(s, a), since no next state was imagined"
     if plan.rollouts is None:
         return f"by a search of depth {plan.depth}"
     own = plan.choices.unpruned[plan.rollouts.favourite]
