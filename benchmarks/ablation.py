@@ -23,8 +23,10 @@ import numpy as np
 
 from relrl_logic import Bias, FittedAgent, evaluate, worlds
 from relrl_logic.agents.base import Agent
-from relrl_logic.training.loop import choose_policy, label
+from relrl_logic.training.improvement import by_return, short_list
+from relrl_logic.training.loop import label
 from relrl_logic.worlds import BlocksWorld, Logistics, Taxi
+from relrl_logic.worlds.protocol import tasks_of
 
 HERE = Path(__file__).resolve().parent
 sys.path.append(str(HERE.parent / "tests"))
@@ -34,13 +36,17 @@ import zoo  # noqa: E402
 DEFAULTS = "defaults"
 OF_COSTS: dict[str, dict[str, Any]] = {
     "pessimism": {"pessimism": 0},
-    "shrinkage": {"shrinkage": False},
+    "product_handicap": {"product_handicap": 1},
+    "crossed_factors": {"crossed_factors": 0},
+    "least_effects": {"least_effects": (0, 0)},
     "no_op_support": {"no_op_support": math.inf},
     "doubtful_share=0": {"doubtful_share": 0},
     "doubtful_share=1": {"doubtful_share": 1},
     "undone_weight": {"undone_weight": 1},
 }
 OF_RULES: dict[str, dict[str, Any]] = {
+    "first_action": {"first_action": False},
+    "max_preferences": {"max_preferences": 0},
     "leniency": {"leniency": 0},
     "risk_cost": {"risk_cost": 0},
     "standard_errors": {"standard_errors": 0},
@@ -147,7 +153,7 @@ def cases(data: Path | None) -> dict[str, Callable[[], Case]]:
 def ablate(case: Case, seed: int, variants: list[str]) -> Iterator[dict[str, Any]]:
     agent = FittedAgent(case.bias, seed=seed)
     # The fit and the trial that end `learn` would be wasted here.
-    agent._finish_learning = lambda: None
+    agent._finish_learning, agent._tasks = lambda: None, tasks_of(case.world)
     Agent.learn(agent, case.world, case.episodes)
     experience, guide, scores = agent.experience, agent._behaviour, {}
     policies = {}
@@ -158,7 +164,11 @@ def ablate(case: Case, seed: int, variants: list[str]) -> Iterator[dict[str, Any
         fit, costs = label(experience, guide, settings) if variant in OF_COSTS else usual
         same = variant in OF_COSTS and all(map(np.array_equal, costs, usual[1]))
         if (key := DEFAULTS if same else variant) not in policies:
-            policies[key] = choose_policy(experience, costs, [], settings)
+            short = replace(fit, policy=short_list(experience, costs, [], settings))
+            rivals = by_return(experience, costs, short, short.policy, settings)
+            if len(rivals) > 1:
+                agent._adopt_best(rivals, case.world, None)
+            policies[key] = agent.policy if len(rivals) > 1 else short.policy
         policy = policies[key]
         seconds, paths = time.process_time() - began, tuple(policy.paths)
         agent._latest = replace(fit, policy=policy)

@@ -4,7 +4,7 @@
 /** <module> Bias files: declarations checked, background rules installed
 
 The notes left on the module are `type`, `subtype`, `mode`, `lookahead`,
-`max_lookahead`, `root`, `goal` and `constant`.
+`max_lookahead`, `max_new_tests`, `root`, `goal` and `constant`.
 */
 
 :- use_module(library(apply), [foldl/4, maplist/2, maplist/3, maplist/4, partition/4]).
@@ -65,6 +65,7 @@ declaration(subtype/2).
 declaration(rmode/1).
 declaration(lookahead/2).
 declaration(max_lookahead/1).
+declaration(max_new_tests/1).
 
 exported(best_action/2).
 exported(q_value/2).
@@ -202,6 +203,12 @@ declare(max_lookahead(Depth), Module, _) :-
         add_note(Module, max_lookahead, Depth)
     ;   refuse("max_lookahead/1 takes a whole number", [])
     ).
+declare(max_new_tests(Count), Module, _) :-
+    (   integer(Count), Count >= 0
+    ->  drop_notes(Module, max_new_tests),
+        add_note(Module, max_new_tests, Count)
+    ;   refuse("max_new_tests/1 takes a whole number", [])
+    ).
 declare(regress(Marker, Wanted), Module, _) :-
     ( subsumes_term(\+ _, Wanted) -> Wanted = (\+ Fact), Holds = 0 ; Fact = Wanted, Holds = 1 ),
     maplist(goal_side(Module), [Marker, Fact], [Asked, About], [Variables, Others]),
@@ -301,7 +308,8 @@ pair_member([_|Lefts], [_|Rights], Left, Right) :-
     pair_member(Lefts, Rights, Left, Right).
 
 summary(Module, [States, Actions, Subtypes, Modes, Constants, Background, Named, Tabled,
-                 Goals]) :-
+                 Goals, NewTests]) :-
+    ( note(Module, max_new_tests, NewTests) -> true ; NewTests = 0 ),
     findall(Goal, note(Module, goal, Goal), Goals),
     findall(1, note(Module, tabled, _), Tabled),
     findall([World, Name|Types],

@@ -1,5 +1,6 @@
 :- module(relrl_evaluate,
           [ answers/6,
+            compile_meter/5,
             compile_pack/6,
             compile_router/5,
             forget/3,
@@ -19,7 +20,7 @@ A _pack_ holds many tests that share a context, the yes-tests above them. A
 _router_ holds a whole tree.
 */
 
-:- use_module(library(apply), [include/3, maplist/2, maplist/3, maplist/4]).
+:- use_module(library(apply), [foldl/4, foldl/5, include/3, maplist/2, maplist/3, maplist/4]).
 :- use_module(library(lists), [append/2, append/3, last/2, member/2]).
 :- use_module(library(occurs), [sub_var/2]).
 :- use_module(library(pairs), [pairs_keys_values/3]).
@@ -183,6 +184,38 @@ branches(node(Tests, Yes, No), Frame, Leaf, (Body -> Then ; Else)) -->
     branches(No, Frame, Leaf, Else).
 branches(Number, _, Leaf, Leaf = Number) -->
     [].
+
+%!  compile_meter(+Module, +Id, +Head, +Tests, -Reply) is det.
+%
+%   Each test puts a number in its hole. Running the meter, as a router is run,
+%   gives the greatest and the least of each test's numbers, or `none` twice.
+
+compile_meter(Module, Id, Head, Tests, ok) :-
+    example_frame(Module, Head, Example, Frame),
+    foldl(reading(Frame), Tests, Steps, Readings, Rest),
+    conjunction(Steps, Body),
+    now(Frame, Now),
+    assertz(Module:('$run'(Id, Example, Readings, Rest) :- b_setval(relrl_state, Now), Body)),
+    findall([Test], member(Test, Tests), Queries),
+    add_note(Module, Id, Head-Queries).
+
+reading(Frame, Test, Step, [Greatest, Least|Rest], Rest) :-
+    Frame = frame(_, _, Arguments),
+    environment(Arguments, Environment),
+    open_test(Environment, '$c'(0)-Test, Number-Goals),
+    body(Frame, [Number|Arguments], Goals, Body),
+    Step = ( findall(Number, Body, Numbers), relrl_evaluate:range(Numbers, Greatest, Least) ).
+
+:- public range/3.
+
+range([], none, none).
+range([First|Others], Greatest, Least) :-
+    Value is First,
+    foldl(widened, Others, Value-Value, Greatest-Least).
+
+widened(Number, High0-Low0, High-Low) :-
+    High is max(High0, Number),
+    Low is min(Low0, Number).
 
 %!  forget(+Module, +Id, -Reply) is det.
 %

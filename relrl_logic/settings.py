@@ -19,13 +19,20 @@ class Settings:
     refit_growth: float = 1.6
     """Refits are spaced by this factor in steps, so that their cost is linear in the experience."""
 
+    is_quick: bool = False
+    """The fit only has to guide exploration."""
+
     # Exploration.
     max_detours: int = 40
     """An episode leaves the policy up to this often, drawn log-uniformly."""
+    endless_detours: float = 2
+    """Under chance, if no episode terminates: up to so many for each step, drawn uniformly."""
     detour_rates: tuple[float, ...] = (0.2, 0.5, 1.0)
     """The chance of a detour at each step: early and far, or now and then along the way."""
     best_known_rate: float = 0.7
     """The chance of the best known action, once the policy's own has been tried."""
+    preferring_rate: float = 0.75
+    """The chance that a rule's preferences are followed. Else any action that passes it will do."""
     max_route_states: int = 300
     """The abstract states searched for a route to an untried action."""
     retrying: bool = True
@@ -38,16 +45,29 @@ class Settings:
     max_q_examples: int = 20_000
     significance: float = 0.01
     """Of a split in the Q tree."""
-    noisy_significance: float = 0.01 / 30
-    """The same under chance: among hundreds of tests, some always fit the noise."""
     pessimism: float = 2.0
     """An untried action is worth its leaf's mean less so many standard deviations."""
-    shrinkage: bool = True
-    """Under chance, a tried action's value is shrunk toward its leaf's mean."""
-    exact_q: bool = True
-    """Without chance, the Q tree that users see splits on every difference in value."""
     no_op_support: float = 10
     """An action is expected to change nothing if so many like it never did."""
+
+    # Values under chance: a linear model with random effects.
+    max_features: int = 200
+    """Tests on newly bound variables join the model while there are fewer in all."""
+    max_terms: int = 60
+    term_evidence: float = 9
+    """The squared t statistic that a term needs."""
+    product_handicap: float = 0.3
+    """Each further factor multiplies a term's gain by this, so that simple ones are tried first."""
+    crossed_factors: int = 8
+    """So many factors of the advantage are multiplied in pairs, significant or not."""
+    basis_rounds: int = 6
+    """How often the choice of terms and value iteration take turns."""
+    least_effects: tuple[float, float] = (1, 0.1)
+    """The least variance in the effects of states and of pairs that recur, over that of noise."""
+    horizon: tuple[int, int] = (40, 300)
+    """Values and the policy check look as far ahead as the longest episode, within these bounds."""
+    max_noisy_pairs: int = 200_000
+    """Beyond so many in the graph, the older half of the steps is forgotten."""
 
     # Costs.
     doubtful_share: float = 0.1
@@ -74,6 +94,8 @@ class Settings:
     """...or so many in all."""
 
     # The objective.
+    first_action: bool = True
+    """Where no rule applies, the first action's regret is charged if it is over the mean."""
     length_penalty: float = 0.03
     """The share of the remaining regret that each test must remove."""
     regret_floor: float = 0.03
@@ -103,6 +125,10 @@ class Settings:
     """A rule grows by so many tests beyond its last improvement."""
     finalists: int = 10
     """The rules from each beam search that are judged by the whole objective."""
+    max_preferences: int = 4
+    """Among the actions that pass its tests, a rule may prefer by so many quantities in turn."""
+    exceptions: int = 0
+    """Polishing seeks a rule of its own for each of so many states with most regret."""
     polishing: bool = True
     """Rules are replaced and added while that helps."""
     work: float = 1e8
@@ -117,8 +143,22 @@ class Settings:
     """How often a list that loops is refitted."""
     loop_weight: float = 6
     """Each time, the regret of the choices in the loop is multiplied by this."""
-    tolerated_loss: float = 0.25
-    """A list that loses over this share of what random choices do may give way to a long one."""
+
+    # A longer list, for the sake of return.
+    tolerated_loss: float = 0.02
+    """One is sought if the short list gives up over this share of what random choices do."""
+    reweightings: int = 5
+    """How often it is refitted to the states that it meets."""
+    off_policy_share: float = 0.1
+    """The weight of all other states, against those."""
+
+    # Growing a bias that allows it.
+    min_confusions: int = 20
+    """New tests are sought if one rule surely errs in so many abstract states..."""
+    confused_share: float = 0.1
+    """...and in this share of those that it gets right."""
+    max_confusions: int = 100
+    """So many of each are used."""
 
     # When to say that a log or a set of demonstrations covers too little.
     enough_examples: int = 30
@@ -139,12 +179,25 @@ class Settings:
         """For costs that come from a teacher, who shows too few states to check an order."""
         return replace(self, safe_rules=True, risk_cost=50)
 
+    def faithful(self) -> "Settings":
+        """For a list that follows the values closely."""
+        return replace(
+            self,
+            length_penalty=self.length_penalty / 10,
+            regret_floor=self.regret_floor / 3,
+            leniency=0,
+            risk_cost=0,
+            standard_errors=self.standard_errors / 4,
+            error_weights=self.error_weights[:2],
+            exceptions=5,
+        )
+
     def quick(self) -> "Settings":
         """For a fit that only has to guide exploration."""
         return replace(
             self,
             value_rounds=2,
-            exact_q=False,
+            is_quick=True,
             max_pairs=self.max_pairs // 3,
             beam_width=1,
             error_weights=(8, 4),
@@ -152,7 +205,7 @@ class Settings:
             work_per_pair=self.work_per_pair / 10,
             max_work=self.max_work / 10,
             loop_repairs=min(self.loop_repairs, 1),
-            tolerated_loss=float("inf"),
+            reweightings=min(self.reweightings, 2),
         )
 
 

@@ -25,7 +25,6 @@ PAGES = [
     "../README.md",
     *sorted(str(p.relative_to(ROOT / "docs")) for p in ROOT.glob("docs/**/*.md")),
 ]
-SKETCHES = ("fitted.md", "inference.md")
 
 
 def blocks(page, language):
@@ -71,11 +70,7 @@ def shell(commands):
 
 @pytest.mark.parametrize(
     "page",
-    [
-        p
-        for p in PAGES
-        if blocks(p, "python") and p not in ("tutorial.md", "experiments.md", *SKETCHES)
-    ],
+    [p for p in PAGES if blocks(p, "python") and p not in ("tutorial.md", "experiments.md")],
 )
 def test_a_pages_python_runs(page, clone, capsys):
     run_python(page)

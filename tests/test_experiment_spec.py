@@ -1,4 +1,3 @@
-
 import pytest
 from experiment_support import BLOCKS, CORRIDOR, run, write_spec
 

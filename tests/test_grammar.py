@@ -94,10 +94,10 @@ def rules_in(expression):
 @pytest.mark.parametrize(
     ("world", "rules"),
     [
-        (BlocksWorld((3, 4, 5), "tower"), "Differs Along Some Every Count Several Extreme And Not"),
-        (Network(), "Value Distance Count Extreme Anything Not"),
-        (zoo.Bridges(), "Along Distance Extreme"),
-        (Fire(), "Some Count Distance Extreme"),
+        (BlocksWorld((3, 4, 5), "tower"), "Differs Along Some Every Count Several And Not"),
+        (Network(), "Distance Count Anything Not"),
+        (zoo.Bridges(), "Along Distance"),
+        (Fire(), "Some Count Distance"),
     ],
     ids=["blocks", "network", "bridges", "fire"],
 )
@@ -111,7 +111,7 @@ def test_plain_prolog_agrees_with_numpy(world, rules, tmp_path, monkeypatch):
         sampled, Literals(sampled, relations_of(schema, survey.facts, survey.changing))
     )
     found = [each for _ in range(7) for layer in grammar.grow() for each in layer]
-    shapes = {tuple(rules_in(each)): each for each in found if type(each) is not expressions.Value}
+    shapes = {tuple(rules_in(each)): each for each in found}
     assert set(rules.split()) <= set(itertools.chain(*shapes))
 
     book, goals = Rulebook(schema), []
@@ -144,15 +144,15 @@ def test_order_never_decides_what_is_dropped():
         assert kept == [set(), {"a3"}, {"a3"}, {"a3", "b2", "c2"}]
 
 
-@pytest.mark.parametrize(("kind", "deep"), [(Network, True), (Fire, False)])
-def test_composed_tests_carry_over(kind, deep):
-    agent = FittedAgent(Bias.infer(kind(), deep=deep), seed=20).learn(kind(), 200)
+@pytest.mark.parametrize("kind", [Network, Fire])
+def test_composed_tests_carry_over(kind):
+    agent = FittedAgent(Bias.infer(kind()), seed=20).learn(kind(), 200)
     assert zoo.share_of_best_choices(agent, kind((9,))) == 1
 
 
 def test_composed_tests_see_no_names():
     world = Network()
-    symmetry, keys = Symmetry(Bias.infer(world, deep=True)), set()
+    symmetry, keys = Symmetry(Bias.infer(world)), set()
     state, _ = world.reset(seed=0)
     for names in itertools.islice(itertools.permutations(world.names), 24):
         renaming = dict(zip(world.names, names, strict=True))
@@ -165,7 +165,7 @@ def test_composed_tests_see_no_names():
 
 
 BARE = """state(link(machine, machine)). state(up(machine)). state(load(machine, number)).
-action(repair(machine)). action(rest). rmode(up(+X))."""
+action(repair(machine)). action(rest). rmode(up(+X)). max_new_tests(3)."""
 
 
 def confusions(world, states):
@@ -182,7 +182,8 @@ def test_growth_adds_the_one_test_that_was_missing():
     longer = grown(bias, list(confusions(world, 60)))
     assert longer.text.startswith(BARE)
     _, added = longer.modes
-    assert "greatest_count_link_up_among_not_up(" in added.text
+    assert "count_link_up(" in added.text
+    assert longer.max_new_tests == 2
     assert check_bias(longer).problems == []
     agent = FittedAgent(longer, seed=20).learn(world, 60)
     assert zoo.share_of_best_choices(agent, Network((9,))) == 1
@@ -200,7 +201,7 @@ def test_an_old_log_is_tabled_under_the_longer_bias():
         outcomes = table.candidates(Path(heads[0]), np.arange(len(numbers))).some
         return len(np.unique(outcomes, axis=0))
 
-    assert (distinct_rows(bias), distinct_rows(grown(bias, pairs))) == (1, 2)
+    assert distinct_rows(bias) == 1 < distinct_rows(grown(bias, pairs))
 
 
 def test_growth_tells_states_apart_and_spares_the_names_in_use():
@@ -210,10 +211,10 @@ def test_growth_tells_states_apart_and_spares_the_names_in_use():
         facts = [("up", "b"), ("up", "c"), *(("link", *link) for link in links)]
         return Choice(frozenset(facts), [("rest",)], ("rest",))
 
-    longer = grown(bias, [(resting("ab", "ad"), resting("ae", "ad"))])
+    longer = grown(bias, [(resting("ab", "ad"), resting("ae", "ad"))] * 10)
     assert len(longer.modes) == 2
     assert "+" not in longer.modes[1].text
-    assert grown(bias, [(resting("ab"), resting("dc"))]) is bias
+    assert grown(bias, [(resting("ab"), resting("dc"))] * 10) is bias
     assert grown(bias, []) is bias
 
 

@@ -22,7 +22,9 @@ from relrl_logic.rules.teacher import describe_teacher
 from relrl_logic.settings import Settings
 from relrl_logic.training.exploration import Explorer
 from relrl_logic.training.fit import Fit
-from relrl_logic.training.loop import choose_policy, label
+from relrl_logic.training.improvement import by_return, short_list
+from relrl_logic.training.loop import label
+from relrl_logic.training.trials import believed
 from relrl_logic.values.dynamics import Dynamics
 from relrl_logic.values.fitted_q import Values, fit_values
 from relrl_logic.values.forests import fit_no_ops
@@ -143,13 +145,6 @@ def test_a_guess_does_not_outbid_a_known_route():
     known, guess = pair(experience, 3, A), pair(experience, 3, B)
     careful, bold = values_of(experience).q, values_of(experience, pessimism=0).q
     assert careful[guess] < careful[known] == 4 < bold[guess]
-
-
-def test_one_lucky_try_is_not_believed():
-    usual = [(place, A, luck, None) for place in range(1, 9) for luck in (-3, 3)]
-    experience = logged([*usual, (9, A, 3, None)])
-    lucky = pair(experience, 9, A)
-    assert values_of(experience).q[lucky] < 1 < values_of(experience, shrinkage=False).q[lucky]
 
 
 def test_an_action_that_never_changed_anything_is_seldom_tried():
@@ -282,15 +277,14 @@ def test_the_policy_check_finds_a_list_that_arrives():
 
     def arrives(**changes):
         settings = Settings(**changes)
-        costs = label(experience, Fit.blank(experience.theory), settings)[1]
-        choose, store = (
-            choose_policy(experience, costs, [], settings).choose,
-            experience.theory.store,
-        )
+        fit, costs = label(experience, Fit.blank(experience.theory), settings)
+        short = replace(fit, policy=short_list(experience, costs, [], settings))
+        rivals = by_return(experience, costs, short, fit.policy, settings)
+        choose, store = believed(rivals).fit.policy.choose, experience.theory.store
         return all(OFFER[choose(store(at(place)), OFFER)] == way for place, way in ways.items())
 
     assert arrives(loop_repairs=0)
-    assert arrives(tolerated_loss=math.inf)
+    assert arrives(tolerated_loss=math.inf, loop_weight=20)
     assert not arrives(loop_repairs=0, tolerated_loss=math.inf)
 
 

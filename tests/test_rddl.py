@@ -375,7 +375,10 @@ def test_the_command_line_takes_files_and_names(tmp_path):
 
 @pytest.mark.parametrize("name", ["SysAdmin_MDP_ippc2011", "Wildfire_MDP_ippc2014"])
 def test_the_benchmarks_rules_beat_its_other_baselines(name):
-    baselines = runpy.run_path(str(ROOT / "benchmarks/rddl_baselines.py"))["baselines"]
+    players = runpy.run_path(str(ROOT / "benchmarks/baselines.py"))
     rule = ROOT / f"benchmarks/rddl/{name.partition('_')[0].lower()}.pl"
-    (row,) = baselines(0, name, rule, instances=[1], episodes=3)
-    assert row["rule_return"] > max(row["random_return"], row["noop_return"])
+    written, *others = (
+        evaluate(players[kind](None, 0, *more), RDDLWorld(name, 1), 3).mean_return
+        for kind, *more in (("WrittenRule", rule), ("RandomPlay",), ("DoingNothing",))
+    )
+    assert written > max(others)

@@ -317,3 +317,39 @@ def share_of_best_choices(agent, world, episodes=20, steps=15):
             if terminated:
                 break
     return np.mean(choices)
+
+
+class SysAdmin(Toy):
+    """Never ends. A machine stays up more surely the more of its neighbours are up."""
+
+    bias = """
+    state(link(machine, machine)). state(up(machine)). state(down(machine)).
+    action(reboot(machine)). action(wait).
+    support(M, N) :- aggregate_all(count, (link(M, X), up(X)), N).
+    rmode(down(+M)). rmode((support(+M, N), N > #)).
+    """
+
+    def __init__(self, sizes=(4, 5, 6)):
+        self.sizes = sizes
+
+    def start(self):
+        size = self.pick(self.sizes)
+        self.linked, order = np.zeros((size, size)), self.random.permutation(size)
+        for number in range(1, size):
+            ends = order[number], order[self.random.integers(number)]
+            self.linked[ends] = self.linked[ends[::-1]] = 1
+        self.up = np.ones(size, bool)
+
+    def facts(self):
+        links = [("link", f"m{a}", f"m{b}") for a, b in np.argwhere(self.linked)]
+        return links + [("up" if up else "down", f"m{n}") for n, up in enumerate(self.up)]
+
+    def actions(self):
+        return [("wait",), *(("reboot", f"m{n}") for n in range(len(self.up)))]
+
+    def apply(self, name, machine=None):
+        support = (1 + self.linked @ self.up) / (1 + self.linked.sum(axis=1))
+        self.up = self.random.random(len(self.up)) < np.where(self.up, 0.45 + 0.5 * support, 0.05)
+        if machine:
+            self.up[int(machine[1:])] = True
+        return self.up.sum() - 0.75 * bool(machine), False

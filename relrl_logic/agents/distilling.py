@@ -35,7 +35,8 @@ class DistillingAgent(Agent):
 
     def _choose_task(self, world: World, random: np.random.Generator) -> object:
         tasks = tasks_of(world)
-        self._task = self._curriculum.choose(tasks, random) if tasks else None
+        endless = not (self.progress.terminations or self.progress.cut_off)
+        self._task = self._curriculum.choose(tasks, random, evenly=endless) if tasks else None
         return None if self._task is None else tasks[self._task]
 
     def _skip_task(self) -> None:
@@ -47,7 +48,9 @@ class DistillingAgent(Agent):
         if self._task is not None:
             best = last.terminated and last.reward == self.progress.highest_reward
             info = last.info if isinstance(last.info, Mapping) else {}
-            solved = info.get("is_success", best and self.progress.has_signal)
+            # Where nothing ever ends, there is nothing to solve before moving on.
+            lasted = not (self.progress.terminations or last.cut_off)
+            solved = info.get("is_success", lasted or (best and self.progress.has_signal))
             self._curriculum.record(self._task, bool(solved))
 
     def trees(self, values: bool = False) -> tuple[list[Tree], LeafLabel]:

@@ -1,6 +1,7 @@
 """The default agent."""
 
 import logging
+import textwrap
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -34,13 +35,14 @@ from relrl_logic.serial import Kept
 from relrl_logic.settings import RegressionSettings, Settings
 from relrl_logic.training import coverage, trials
 from relrl_logic.training.backward import GoalLearner, Stage
+from relrl_logic.training.confusions import with_new_tests
 from relrl_logic.training.curriculum import Curriculum
 from relrl_logic.training.exploration import Explorer
-from relrl_logic.training.fit import Fit
-from relrl_logic.training.loop import is_due, label, refit
-from relrl_logic.training.rule_stack import RuleStack, rivals
+from relrl_logic.training.fit import Fit, Shortfall
+from relrl_logic.training.loop import is_due, label, proposals, refit
+from relrl_logic.training.rule_stack import RuleStack, by_source
 from relrl_logic.training.survey import Walker
-from relrl_logic.training.trials import Endings, Score
+from relrl_logic.training.trials import Endings, Rival, Score, believed
 from relrl_logic.trees.clauses import counted
 from relrl_logic.trees.forest import Forest
 from relrl_logic.worlds.protocol import Episode, Step, World, check_is_world, tasks_of
@@ -141,6 +143,7 @@ class FittedAgent(DistillingAgent):
         self._acting = self._stack(self._latest)
         self._tasks: list[object] = []
         self._larger: World | None = None
+        self._rivals: list[Rival] = []
 
     # Three ways to learn.
 
@@ -173,8 +176,7 @@ class FittedAgent(DistillingAgent):
         finally:
             self._larger = None
         with orderly_interrupts():
-            fits = rivals(self._latest, self.theory) if validate is None else [self._latest]
-            self._adopt_best(fits, world, max_steps)
+            self._adopt_best(self._rivals, world, max_steps)
         return self
 
     def fit(self, transitions: Iterable[Any]) -> Self:
@@ -260,13 +262,34 @@ class FittedAgent(DistillingAgent):
                 self._adopt(replace(self._latest, goals=self._goals.fit.program))
             if self._larger is not None and self._goals.stage is Stage.SOLVED:
                 self._validate_goals(self._larger, random)
-        elif is_due(self.experience.log.size, self._behaviour.size, self.settings):
-            settings = self.settings.quick() if self._larger is None else self.settings
-            self._behaviour = refit(self.experience, self._behaviour, settings)
-            self._adopt(replace(self._behaviour, goals=self._goals.fit.program))
+            return
+        if self.experience.forget_beyond(self.settings.max_noisy_pairs):
+            self._behaviour = replace(self._behaviour, best_pairs=[])
+        if is_due(self.experience.log.size, self._behaviour.size, self.settings):
+            self._refit_behaviour()
             if self._larger is not None:
                 self._best, failures = self._validated(self._larger, self._behaviour)
                 self._learn_from(self._larger, failures, random)
+
+    def _refit_behaviour(self) -> None:
+        settings = self.settings.quick() if self._larger is None else self.settings
+        rivals, costs = proposals(self.experience, self._behaviour, settings)
+        fit = believed(rivals).fit
+        bias = with_new_tests(self.experience, costs, fit.policy, settings)
+        if bias is not self.bias:
+            self._take_up(bias)
+            fit = refit(self.experience, self._behaviour, settings)
+        self._behaviour = fit
+        self._adopt(replace(fit, goals=self._goals.fit.program))
+
+    def _take_up(self, bias: Bias) -> None:
+        """All that depends on the bias is derived again, as it is when an agent is loaded."""
+        saved = self.to_json() | {"bias": bias.program.to_json()}
+        other = self.from_json(saved, trust=bias.trusted)
+        other._behaviour = replace(other._behaviour, best_pairs=[])
+        other.settings, other._tasks, other._larger = self.settings, self._tasks, self._larger
+        with uninterrupted:
+            vars(self).update(vars(other))
 
     @property
     def _is_done(self) -> bool:
@@ -276,23 +299,24 @@ class FittedAgent(DistillingAgent):
         return self._goals.has_induction_stalled(self._curriculum.failures, outcomes)
 
     def _finish_learning(self) -> None:
-        fit, size = self._induced or self._latest, self.experience.log.size
-        goals = self._goals.best_so_far()
-        if size > self._finished_at:
+        size, goals = self.experience.log.size, self._goals.best_so_far()
+        if size <= self._finished_at:
+            found = [Rival(self._induced or self._latest)]
+        elif self._goals.stage is Stage.SOLVED and not self._behaviour.policy.rules:
             # Where goal rules are enough, only the values are wanted, for `explain` and q_value/2.
-            fit = (
-                label(self.experience, self._behaviour, self.settings.quick())[0]
-                if self._goals.stage is Stage.SOLVED and not self._behaviour.policy.rules
-                else refit(self.experience, self._behaviour, self.settings)
-            )
-        self._adopt(fit := replace(fit, goals=goals))
+            found = [Rival(label(self.experience, self._behaviour, self.settings.quick())[0])]
+        else:
+            found = proposals(self.experience, self._behaviour, self.settings)[0]
+        found = [rival._replace(fit=replace(rival.fit, goals=goals)) for rival in found]
+        self._adopt(fit := believed(found).fit)
         self._induced = fit if goals.clauses and fit.policy.rules else None
+        self._rivals = by_source(fit, found, self.theory) if self._induced else found
         if self._larger is not None:
-            for rival in rivals(fit, self.theory)[::-1]:
-                self._best = self._validated(self._larger, rival)[0]
+            for rival in self._rivals[::-1]:
+                self._best = self._validated(self._larger, rival.fit)[0]
             assert self._best is not None
             self._adopt(self._best.fit)
-            self.validation = self._best.score
+            self.validation, self._rivals = self._best.score, [Rival(self._best.fit)]
         self._finished_at = size
 
     def _adopt(self, fit: Fit) -> None:
@@ -314,11 +338,12 @@ class FittedAgent(DistillingAgent):
         """The tasks as far as training got."""
         return self._tasks[: max(self._curriculum.reached + 1, self._goals.reached)]
 
-    def _adopt_best(self, fits: Sequence[Fit], world: World, max_steps: int | None) -> None:
+    def _adopt_best(self, rivals: Sequence[Rival], world: World, max_steps: int | None) -> None:
         """Takes the fit that does best in the training world, with its score."""
-        tasks, opened = self._tasks, self._opened
+        tasks, opened, fits = self._tasks, self._opened, [rival.fit for rival in rivals]
         scores, runs = zip(*(self._trial(f, world, opened, max_steps) for f in fits), strict=True)
-        best = trials.best_of(runs, self._endings, exact=bool(tasks) and is_deterministic(world))
+        exact = bool(tasks) and is_deterministic(world)
+        best = trials.best_of(rivals, runs, self._endings, exact=exact)
         score = scores[best]
         if len(opened) < len(tasks):
             reach = f"on the first {len(opened)} of {len(tasks)} tasks, as far as training got"
@@ -388,6 +413,11 @@ class FittedAgent(DistillingAgent):
     @property
     def policy(self) -> DecisionList:
         return self._latest.policy
+
+    @property
+    def shortfall(self) -> Shortfall | None:
+        """What the induced rules give up against the values that they were fitted to."""
+        return None if self._latest.goals.clauses else self._latest.shortfall
 
     @property
     def q(self) -> Forest:
@@ -472,6 +502,10 @@ class FittedAgent(DistillingAgent):
             f"the log covers too little: the reward is {self.progress.highest_reward:g} in all "
             f"{counted(self.progress.steps, 'step')}. Log episodes that reach a goal"
         )
+
+    def _header(self) -> str:
+        notes = [textwrap.fill(str(self.shortfall), 78)] if self.shortfall else []
+        return "\n".join([super()._header(), *notes])
 
     def _sources(self) -> str:
         progress, shown = self.progress, len(self.experience.log.demonstrations)

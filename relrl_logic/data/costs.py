@@ -21,10 +21,12 @@ class Costs(NamedTuple):
     """Its regret once it is seen to be part of a loop; 0 if that could be bad luck."""
     sure: Floats
     """The regret that stays however the untried actions turn out."""
-    noise: float = 0.0
-    """The standard error that chance outcomes leave in a typical value."""
     teacher: Sequence[Path] | None = None
     """If they come from a teacher alone, the rules that describe it."""
+    errors: Floats | None = None
+    """By pair: how it moves with each of the errors that a model's estimates share."""
+    weight: Floats | None = None
+    """How much each abstract state counts. Without it all count alike, or those best known do."""
 
     @classmethod
     def zero(cls, graph: StateGraph) -> "Costs":

@@ -17,8 +17,8 @@ from relrl_logic.data.symmetry import Symmetry
 from relrl_logic.data.transitions import Transition
 from relrl_logic.interrupts import uninterrupted
 from relrl_logic.logic.language import Language
+from relrl_logic.logic.quantities import QuantityTable
 from relrl_logic.logic.query import Head
-from relrl_logic.logic.table import Table
 from relrl_logic.logic.terms import Atom, State, predicate_of
 from relrl_logic.logic.theory import Example, StoredState
 from relrl_logic.serial import Kept, Stateful
@@ -27,6 +27,9 @@ BARRED = -1
 """Stands for the pair of an action that is passed over for an imposed one."""
 
 _MOST_REMEMBERED = 2000
+_FEW_REPEATS = 10
+_SLIGHT_NOISE = 0.02
+"""Of the variance of all rewards. A bonus for finishing early looks like that."""
 
 
 class Experience(Stateful):
@@ -43,13 +46,17 @@ class Experience(Stateful):
         merge: bool = True,
         imposed: Callable[[State, Sequence[Atom]], Atom | None] | None = None,
     ) -> None:
-        self.theory, self.heads, self.log = language.theory, heads, log or Log()
+        self.theory, self.heads, self._language = language.theory, heads, language
         self._symmetry, self._imposed = Symmetry(self.theory.bias, merge=merge), imposed
+        self._begin(log or Log())
+
+    def _begin(self, log: Log) -> None:
+        self.log = log
         self._recent: OrderedDict[StoredState, tuple[Sequence[Atom], int]] = OrderedDict()
         self._graph = StateGraph(self._symmetry)
         self._located: list[Located] = []
-        self._tables = {head.predicate: Table(language, head) for head in heads}
-        self._table_pairs: dict[Table, list[int]] = {table: [] for table in self._tables.values()}
+        self._tables = {head.predicate: QuantityTable(self._language, head) for head in self.heads}
+        self._table_pairs: dict[QuantityTable, list[int]] = {t: [] for t in self._tables.values()}
         self._steps_pooled = self._demonstrations_pooled = self._states_tabled = 0
 
     def record(self, step: Transition) -> None:
@@ -112,6 +119,28 @@ class Experience(Stateful):
         self._catch_up()
         return self._graph
 
+    @property
+    def is_noisy(self) -> bool:
+        """Whether chance plays a real part, or could hardly show: rewards vary, nothing recurs."""
+        graph, steps = self.graph, self.log.steps
+        repeats = len(steps) - len(graph.outcomes)
+        if graph.has_chance_moves or not (graph.has_chance or repeats < _FEW_REPEATS < len(steps)):
+            return graph.has_chance_moves
+        rewards = [step.reward for step in steps]
+        if repeats < _FEW_REPEATS:
+            return len(set(rewards)) > 3
+        noise = sum(each.squares for own in graph.outcomes.values() for each in own.values())
+        return bool(noise / repeats > _SLIGHT_NOISE * np.var(rewards))
+
+    def forget_beyond(self, pairs: int) -> bool:
+        """If a noisy graph has more pairs, drops the older half of the steps, and says so."""
+        if len(self.graph.tries) <= pairs or not self.is_noisy:
+            return False
+        log = self.log.later_half()
+        with uninterrupted:
+            self._begin(log)
+        return True
+
     def _catch_up(self) -> None:
         log, graph, located = self.log, self._graph, self._located
         while len(located) < log.observation_count:
@@ -120,7 +149,7 @@ class Experience(Stateful):
         with uninterrupted:
             for before, action, reward, after, _ in log.steps[self._steps_pooled :]:
                 if (pair := located[before].pairs[action]) != BARRED:
-                    graph.record(pair, reward, located[after].state)
+                    graph.record(located[before].state, pair, reward, located[after].state)
             for number, action in log.demonstrations[self._demonstrations_pooled :]:
                 if (pair := located[number].pairs[action]) != BARRED:
                     graph.demonstrated[pair] += 1
@@ -137,7 +166,14 @@ class Experience(Stateful):
         number, (pair,) = self._graph.locate(self.theory.store(state), [imposed])
         return Located(number, [pair if action == imposed else BARRED for action in actions])
 
-    def tables(self) -> Iterator[tuple[Table, Ints]]:
+    def offers(self) -> Iterator[list[int]]:
+        """For each distinct observation that has actions, their pairs in the order of its offer."""
+        self._catch_up()
+        for _, pairs in self._located:
+            if pairs:
+                yield [max(pairs)] if BARRED in pairs else pairs
+
+    def tables(self) -> Iterator[tuple[QuantityTable, Ints]]:
         """A table of examples for each action predicate, with the pair that each row is."""
         for new in self.graph.states[self._states_tabled :]:
             frame = (new.state,)

@@ -69,13 +69,24 @@ class StateGraph:
         self.states: list[AbstractState] = []
         self.tries: list[int] = []
         """How often each pair was tried."""
+        self.sizes: list[int] = []
+        """How many of its state's actions it stands for."""
         self.demonstrated: list[int] = []
         """How often a teacher chose it."""
         self.passed_over: Counter[int] = Counter()
         """How often it came earlier in the offer than what a teacher chose."""
         self.outcomes: dict[int, dict[int, Outcome]] = {}
+        self.begun: Counter[int] = Counter()
+        """How many episodes began in each abstract state."""
+        self.longest = 0
+        """The most steps in an episode."""
+        self._last, self._length = END, 0
+        self.has_ended = False
+        """Whether some episode has terminated."""
         self.has_chance = False
-        """Whether some pair has had different outcomes."""
+        """Whether some pair has had different outcomes..."""
+        self.has_chance_moves = False
+        """...and not only in their rewards."""
 
     def locate(self, state: StoredState, actions: Sequence[Atom]) -> Located:
         """Finds the abstract state, and adds it if it is new."""
@@ -87,21 +98,34 @@ class StateGraph:
                     pairs[action_key] = new.pairs.stop
                     new.actions.append(action)
             self.tries += [0] * len(pairs)
+            self.sizes += Counter(action_keys).values()
             self.demonstrated += [0] * len(pairs)
             self._known[key] = len(self.states), pairs
             self.states.append(new)
         number, pairs = self._known[key]
         return Located(number, [pairs[action_key] for action_key in action_keys])
 
-    def record(self, pair: int, reward: float, target: int) -> None:
+    def record(self, state: int, pair: int, reward: float, target: int) -> None:
+        """A step that does not follow on from the last one begins an episode."""
+        if state != self._last:
+            self.begun[state] += 1
+            self._length = 0
+        self._last, self._length = target, self._length + 1
+        self.longest = max(self.longest, self._length)
+        self.has_ended |= target == END
         self.tries[pair] += 1
         outcomes = self.outcomes.setdefault(pair, {})
         outcomes.setdefault(target, Outcome()).add(reward)
         self.has_chance |= len(outcomes) > 1 or outcomes[target].squares > 0
+        self.has_chance_moves |= len(outcomes) > 1
 
     def starts(self) -> Ints:
         """Each abstract state's first pair. Its pairs are consecutive."""
         return np.array([state.first_pair for state in self.states], np.intp)
+
+    def visits(self) -> Floats:
+        """How many steps were taken from each abstract state."""
+        return np.add.reduceat(np.array(self.tries, np.float64), self.starts())
 
     def state_of(self) -> Ints:
         """Each pair's abstract state."""

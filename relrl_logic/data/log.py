@@ -1,12 +1,13 @@
 """The raw record of what an agent has seen. It knows no bias, and all else is derived from it."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
 from relrl_logic.interrupts import uninterrupted
 from relrl_logic.logic.terms import Atom, State, atom_text
-from relrl_logic.serial import Kept, Stateful
+from relrl_logic.serial import Added, Kept, Stateful
 
 _Numbers = tuple[int, ...]
 
@@ -33,15 +34,18 @@ class Log(Stateful):
     steps: Kept[list[LoggedStep]]
     demonstrations: Kept[list[Demonstration]]
     _atoms: Kept[list[Atom]]
+    forgotten: Added[int]
+    """How many steps came before these."""
 
     def __init__(self) -> None:
         self.steps, self.demonstrations, self._atoms = [], [], []
+        self.forgotten = 0
         self._observations: list[tuple[_Numbers, _Numbers]] = []
         self._restored()
 
     @property
     def size(self) -> int:
-        return len(self.steps) + len(self.demonstrations)
+        return self.forgotten + len(self.steps) + len(self.demonstrations)
 
     @property
     def observation_count(self) -> int:
@@ -60,6 +64,20 @@ class Log(Stateful):
     def observation(self, number: int) -> tuple[State, list[Atom]]:
         facts, offer = self._observations[number]
         return frozenset([self._atoms[n] for n in facts]), [self._atoms[n] for n in offer]
+
+    def later_half(self) -> "Log":
+        """A log without the older half of the steps."""
+        log, half = Log(), len(self.steps) // 2
+        log.forgotten = self.forgotten + half
+        renumbered = cache(lambda number: log.observe(*self.observation(number)))
+        log.demonstrations = [Demonstration(renumbered(n), at) for n, at in self.demonstrations]
+        log.steps = [
+            step._replace(
+                observation=renumbered(step.observation), following=renumbered(step.following)
+            )
+            for step in self.steps[half:]
+        ]
+        return log
 
     def _numbered(self, atoms: Iterable[Atom]) -> list[int]:
         numbers = []

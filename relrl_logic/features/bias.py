@@ -12,18 +12,15 @@ class Bias(bias.Bias):
     """A checked bias file: written by hand, shipped, or inferred from a world."""
 
     @classmethod
-    def infer(
-        cls, world: Any, path: StrPath | None = None, *, seed: int = 0, deep: bool = False
-    ) -> Self:
+    def infer(cls, world: Any, path: StrPath | None = None, *, seed: int = 0) -> Self:
         """A bias written from the world's signature and from random walks in it.
 
         Its `text` is an ordinary bias file, which is also written to `path` if that is new.
-        `deep` adds larger composed tests, and counts of related objects.
         """
         # Imported here, so that loading an agent does not wait for SciPy.
         from relrl_logic.features.writing import inferred_text
 
-        text = inferred_text(world, checks.whole("seed", seed), checks.flag("deep", deep))
+        text = inferred_text(world, checks.whole("seed", seed))
         if path is None:
             return cls.from_text(text, "<inferred bias>")
         if as_path(path).exists() and read_text(path) != text:

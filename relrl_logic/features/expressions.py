@@ -68,6 +68,8 @@ class Literal:
     relation: Relation
     slots: tuple[Slot, ...]
     constants: tuple[tuple[int, str], ...] = ()
+    size: int = 1
+    """It is 2 for one that takes an individual apart, such as a cell into its row and column."""
 
     @property
     def sorts(self) -> list[Sort]:
@@ -122,7 +124,7 @@ class Role:
 
     @property
     def size(self) -> int:
-        return 1 + isinstance(self.relation, Chain)
+        return self.literal.size + isinstance(self.relation, Chain)
 
     @property
     def label(self) -> str:
@@ -211,20 +213,16 @@ class Number(_Expression):
     @abstractmethod
     def goal(self, book: Rulebook, x: Subject, number: str) -> str: ...
 
-    def holders(self, book: Rulebook, x: Subject) -> list[str]:
-        """Goals that find the individuals to ask, if `goal` cannot."""
-        return []
-
-    def held(self, sampled: Sampled) -> Bools:
-        """The individuals that `holders` and `goal` find."""
-        return ~np.isnan(sampled.of(self))
-
 
 @dataclass(frozen=True)
 class Primitive(Concept):
     literal: Literal
 
-    size, lists = 1, True
+    lists = True
+
+    @property
+    def size(self) -> int:
+        return self.literal.size
 
     @property
     def sort(self) -> Sort:
@@ -399,16 +397,6 @@ class Count(_Related, Number):
         clause = f"{_own(*own, 'N')} :- aggregate_all(count, {counted}, N)."
         return call(book.define(self.label, (*self.sort, COUNT), comment, clause), [*x, number])
 
-    def holders(self, book: Rulebook, x: Subject) -> list[str]:
-        role = self.role
-        if isinstance(role.relation, Chain):
-            role = Role(replace(role.literal, relation=role.relation.link))
-        return [role.anything(book, x)]
-
-    def held(self, sampled: Sampled) -> Bools:
-        held: Bools = np.diff(sampled.of(self.role).indptr) > 0
-        return held
-
 
 @dataclass(frozen=True)
 class Several(_Named):
@@ -488,38 +476,6 @@ class Distance(_Related, Number):
 
 
 @dataclass(frozen=True)
-class Value(Number):
-    """A number that the world gives: the literal's second slot, which its first determines."""
-
-    literal: Literal
-
-    size = 1
-
-    @property
-    def sort(self) -> Sort:
-        return self.literal.sorts[0]
-
-    @property
-    def label(self) -> str:
-        return self.literal.label
-
-    @property
-    def relations(self) -> list[Relation]:
-        return [self.literal.relation]
-
-    def values(self, sampled: Sampled) -> Floats:
-        """Ranks, which are all that comparisons need, and exact where a float may not be."""
-        given = [row[self.literal.slots[1][0]] for _, row in self.literal.rows(sampled)]
-        ranks = {value: rank for rank, value in enumerate(sorted(set(given)))}
-        values = np.full(sampled.size, np.nan)
-        values[self.literal.individuals(sampled)[0]] = [ranks[value] for value in given]
-        return values
-
-    def goal(self, book: Rulebook, x: Subject, number: str) -> str:
-        return self.literal.goal(book, x, [number])
-
-
-@dataclass(frozen=True)
 class Differs(_Named):
     """A role and its goal copy lead to different individuals: the negation of equal roles."""
 
@@ -548,57 +504,6 @@ class Differs(_Named):
             f"{_own(*x)} :- {wanted}, \\+ {true}.",
             f"{_own(*x)} :- {true}, \\+ {wanted}.",
         ]
-
-
-@dataclass(frozen=True)
-class Extreme(Concept):
-    """One of the rivals, and none of them has a greater number, or none a smaller."""
-
-    number: Number
-    rivals: Concept
-    greatest: bool
-
-    @property
-    def sort(self) -> Sort:
-        return self.number.sort
-
-    @property
-    def label(self) -> str:
-        among = f"_among_{self.rivals.label}" if self.rivals.label else ""
-        return f"{'greatest' if self.greatest else 'least'}_{self.number.label}{among}"
-
-    def values(self, sampled: Sampled) -> Bools:
-        numbers = sampled.of(self.number) * (1 if self.greatest else -1)
-        among = sampled.of(self.rivals) & ~np.isnan(numbers)
-        listed = among if self.rivals.lists else among & self.number.held(sampled)
-        best = np.full(sampled.states, np.nan, numbers.dtype)
-        np.fmax.at(best, sampled.state_of[listed], numbers[listed])
-        holds: Bools = among & (numbers >= best[sampled.state_of])
-        return holds
-
-    def goals(self, scope: Scope, x: Subject) -> list[str]:
-        return [
-            *self.rivals.goals(scope, x),
-            self.number.goal(scope.book, x, "N"),
-            call(self._record(scope.book), ["Best"]),
-            f"N {'>=' if self.greatest else '=<'} Best",
-        ]
-
-    def _record(self, book: Rulebook) -> str:
-        """The rule for the number to match. Its table finds that once in a state."""
-        x = subject("X", self.sort)
-        rivals, number = self.rivals.goals(Scope(book, "Y", "Z"), x), self.number.goal(book, x, "N")
-        holders = [] if self.rivals.lists else self.number.holders(book, x)
-        found = [*holders, *rivals, number] if holders or self.rivals.lists else [number, *rivals]
-        searched = f"({_body(found)})" if found[1:] else self.number.goal(book, "_" * len(x), "N")
-        word, aggregate = ("greatest", "max") if self.greatest else ("least", "min")
-        return book.define(
-            self.label,
-            ("any",),
-            f"The {word} N with {_body([*rivals, number])}.",
-            f":- table {OWN}/1.",
-            f"{_own('Best')} :- aggregate_all({aggregate}(N), {searched}, Best).",
-        )
 
 
 @dataclass(frozen=True)

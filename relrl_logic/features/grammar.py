@@ -22,7 +22,6 @@ from relrl_logic.features.expressions import (
     Differs,
     Distance,
     Every,
-    Extreme,
     Meeting,
     Not,
     Number,
@@ -30,7 +29,6 @@ from relrl_logic.features.expressions import (
     Role,
     Several,
     Some,
-    Value,
 )
 from relrl_logic.features.literals import Literals
 from relrl_logic.features.relations import Chain, Fact, Progress
@@ -39,7 +37,6 @@ from relrl_logic.features.sampled import Sampled, Sort
 MOST_PARTS = 200
 """Of one size, this many concepts and as many numbers are composed further."""
 
-_OFFERS_MATCHED = 0.9
 _MOST_ACTIONS = 3000
 
 _Item = TypeVar("_Item")
@@ -67,28 +64,21 @@ def _digest(values: Any) -> bytes:
 
 
 class Grammar:
-    """Call `grow` for each size in turn.
+    """Call `grow` for each size in turn."""
 
-    Without `counting`, only closures are counted, and only those counts have a greatest and least.
-    """
-
-    def __init__(self, sampled: Sampled, literals: Literals, *, counting: bool = True) -> None:
-        self._sampled, self._literals, self._counting = sampled, literals, counting
+    def __init__(self, sampled: Sampled, literals: Literals) -> None:
+        self._sampled, self._literals = sampled, literals
         self.size = 0
         self._known: set[bytes] = set()
         self._concepts: defaultdict[int, list[Concept]] = defaultdict(list)
         self._numbers: defaultdict[int, list[Number]] = defaultdict(list)
         self._all_roles = list(self._distinct_roles())
-        self._roles = [
-            role for role in self._all_roles if sampled.schema.numeric.isdisjoint(role.target)
-        ]
+        numeric = sampled.schema.numeric
+        self._roles = [r for r in self._all_roles if numeric.isdisjoint(r.source + r.target)]
         self._steps = [role for role in self._roles if not isinstance(role.relation, Chain)]
         self._countable = list(filter(self._is_countable, self._roles))
         self._maps = self._loops(lambda fact: not fact.changing and not fact.of_goal)
         self.has_maps = bool(self._maps)
-        self._unmatched = [column for offer in sampled.offers for column in offer.arguments]
-        self._offered: list[Concept] = []
-        """For arguments of actions, the smallest concept that says which are on offer."""
         self._held: dict[Sort, Any] = {}
 
     def grow(self) -> tuple[list[Concept], list[Number]]:
@@ -105,9 +95,7 @@ class Grammar:
                 continue
             if not isinstance(concept, Not | And) and _digest(np.packbits(rest)) not in self._known:
                 tests.append(concept)
-            if not isinstance(concept, Extreme):
-                parts.append(concept)
-                self._match_offers(concept, own)
+            parts.append(concept)
         self._concepts[self.size] = worthiest(parts, self.worth, MOST_PARTS)
         return tests, numbers
 
@@ -169,7 +157,7 @@ class Grammar:
         values = np.nan_to_num(number.values(self._sampled), nan=-1).astype(np.int32)
         universe = self._sampled.universe(number.sort)
         own = values[universe]
-        if not len(own) or own.min() == own.max() or own.max() < 2 - isinstance(number, Value):
+        if not len(own) or own.min() == own.max() or own.max() < 2:
             return False
         return self._is_new(np.where(universe, values, -1))
 
@@ -189,21 +177,8 @@ class Grammar:
         Counts along goals shorten small problems' plans, by rules that get stuck in large ones.
         """
         relation = role.relation
-        plain = self._counting and not relation.of_goal
-        fits = relation.link.forest if isinstance(relation, Chain) else plain
+        fits = relation.link.forest if isinstance(relation, Chain) else not relation.of_goal
         return fits and role.literal.is_closed and self._fan_out(role) > 1
-
-    def _match_offers(self, concept: Concept, holds: Bools) -> None:
-        """A large state's offer is seen only in part, so a few states may disagree."""
-        sampled = self._sampled
-        for position, (sort, column) in reversed(list(enumerate(self._unmatched))):
-            if sampled.compatible(sort, concept.sort) and holds[column].all():
-                surplus = holds.copy()
-                surplus[column] = False
-                states = np.unique(sampled.state_of[column])
-                if np.isin(states, sampled.state_of[surplus]).mean() <= 1 - _OFFERS_MATCHED:
-                    del self._unmatched[position]
-                    self._offered.append(concept)
 
     def _related(self, roles: Sequence[Role], size: int) -> Iterator[tuple[Role, Concept]]:
         """Each role with each concept of its targets, where their sizes add up to `size`."""
@@ -222,8 +197,6 @@ class Grammar:
         ]
 
     def _numbers_of(self, size: int) -> Iterator[Number]:
-        if size == 1:
-            yield from self._values()
         yield from (Count(r, Anything(r.target)) for r in self._countable if r.size + 1 == size)
         yield from itertools.starmap(Count, self._related(self._countable, size - 1))
         for role, target in self._related(self._maps, size - 1):
@@ -231,21 +204,10 @@ class Grammar:
             if target.lists and role.relation not in target.relations:
                 yield Distance(role, target)
 
-    def _values(self) -> Iterator[Value]:
-        for role in self._all_roles:
-            fact, (place, *more) = role.relation, role.literal.slots[1]
-            if (
-                isinstance(fact, Fact)
-                and not more
-                and self._sampled.schema.holds_numbers("state", fact.signature, place)
-                and self._fan_out(role) == 1
-            ):
-                yield Value(role.literal)
-
     def _concepts_of(self, size: int) -> Iterator[Concept]:
         """Of two with the same values the first stays, so the cheaper rules come first."""
+        yield from (Primitive(each) for each in self._literals.with_slots(1) if each.size == size)
         if size == 1:
-            yield from map(Primitive, self._literals.with_slots(1))
             yield from self._differences()
         yield from (Not(c) for c in self._concepts[size - 1] if not isinstance(c, Not))
         yield from self._conjunctions(size)
@@ -254,7 +216,6 @@ class Grammar:
         chains = self._loops(lambda fact: fact.chains)
         yield from itertools.starmap(Along, self._related(chains, size - 1))
         yield from (Several(n) for n in self._numbers[size - 1] if isinstance(n, Count))
-        yield from self._extremes(size)
 
     def _differences(self) -> Iterator[Differs]:
         for literal in self._literals.with_slots(2):
@@ -279,14 +240,3 @@ class Grammar:
                 if self._sampled.compatible(first.sort, second.sort):
                     narrower = all(map(within, first.sort, second.sort))
                     yield And(first, second) if narrower else And(second, first)
-
-    def _extremes(self, size: int) -> Iterator[Extreme]:
-        """Rivals are everything, a literal or its negation, or what is on offer, which counts 1."""
-        for weight, rivals in enumerate([[], self._concepts[1] + self._offered, self._concepts[2]]):
-            for number in self._numbers[size - 1 - weight]:
-                if not self._counting and not isinstance(number, Count):
-                    continue
-                for among in dict.fromkeys(rivals) if weight else [Anything(number.sort)]:
-                    if self._sampled.compatible(number.sort, among.sort):
-                        yield Extreme(number, among, greatest=False)
-                        yield Extreme(number, among, greatest=True)

@@ -1,6 +1,7 @@
 """A longer bias, for when a learner meets choices that its tests cannot tell apart."""
 
 import itertools
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -14,7 +15,7 @@ from relrl_logic.data.records import Choice
 from relrl_logic.errors import RelRLError
 from relrl_logic.features import modes
 from relrl_logic.features.excerpts import Sample
-from relrl_logic.features.expressions import Concept, Meeting, Number, Value
+from relrl_logic.features.expressions import Concept, Meeting, Number
 from relrl_logic.features.grammar import Grammar
 from relrl_logic.features.literals import Literals
 from relrl_logic.features.relations import relations_of
@@ -25,10 +26,12 @@ from relrl_logic.features.survey import extensions
 from relrl_logic.logic.bias import Bias
 from relrl_logic.logic.terms import Atom, predicate_of, show
 
-LARGEST = 9
-MOST_NEW_TESTS = 8
+LARGEST = 8
+MOST_AT_A_TIME = 4
 
-Confusion = tuple[Choice, Choice]
+_STANDARD_ERRORS = 3
+
+Contrast = tuple[Choice, Choice]
 """A better and a worse action of one predicate, in one state or in two."""
 
 _AnyBias = TypeVar("_AnyBias", bound=Bias)
@@ -36,39 +39,49 @@ _AnyBias = TypeVar("_AnyBias", bound=Bias)
 
 class _Candidate(NamedTuple):
     size: int
-    separates: Bools
+    votes: Ints
+    """For each contrast: 1 if it favours the better choice, -1 if the worse, and else 0."""
     write: Callable[[Rulebook], str]
 
 
-def grown(bias: _AnyBias, confusions: Sequence[Confusion]) -> _AnyBias:
-    """The bias with a few more tests, or the same object if none tells any of the pairs apart.
+def grown(
+    bias: _AnyBias, confusions: Sequence[Contrast], controls: Sequence[Contrast] = ()
+) -> _AnyBias:
+    """The bias with a few tests that tell the `confusions` apart, or else the same object.
 
-    Expressions are enumerated up to size `LARGEST`, and the first that separates every pair is
-    taken. Failing that, so is the one that separates most of the rest for its size, repeatedly.
+    Expressions are enumerated up to size `LARGEST`, or until one separates them all. The one that
+    separates most for its size is taken, repeatedly. Each that it gets backwards counts against
+    it, among the `controls` too, and the balance must be more than luck.
     Earlier modes keep their numbers, and earlier rules their meanings.
     """
-    _check(bias, confusions)
-    if not confusions:
+    _check(bias, contrasts := [*confusions, *controls])
+    if not (confusions and bias.max_new_tests):
         return bias
-    candidates = list(_Pairs(bias, confusions).candidates())
-    candidates = [each for each in candidates if each.separates.all()] or candidates
+    left = np.arange(len(contrasts)) < len(confusions)
+    candidates = list(_Pairs(bias, contrasts).candidates(left))
+    candidates = [each for each in candidates if (each.votes >= left).all()] or candidates
+
+    def merit(candidate: _Candidate) -> float:
+        won, lost = (candidate.votes[left] > 0).sum(), (candidate.votes < 0).sum()
+        is_sure = won - lost > _STANDARD_ERRORS * math.sqrt(won + lost)
+        return float(is_sure * (won - lost) / candidate.size)
+
     book = Rulebook(_schema(bias, []), _names(bias), bias.text)
-    left = np.ones(len(confusions), np.bool_)
     lines: list[str] = []
-    while candidates and len(lines) < MOST_NEW_TESTS:
-        best = max(candidates, key=lambda each: (each.separates & left).sum() / each.size)
-        if not (best.separates & left).any():
+    while candidates and len(lines) < min(bias.max_new_tests, MOST_AT_A_TIME):
+        if not merit(best := max(candidates, key=merit)):
             break
-        left &= ~best.separates
+        left &= best.votes <= 0
         lines.append(best.write(book))
     lines = [line for line in dict.fromkeys(lines) if line not in bias.text]
     if not lines:
         return bias
+    lines.append(f"max_new_tests({bias.max_new_tests - len(lines)}).")
     tests = "\n".join(["% Tests that tell apart choices which those above could not.", *lines])
     return bias.extended("\n\n".join([*map(str, book.definitions), tests]))
 
 
-def _check(bias: Bias, confusions: Sequence[Confusion]) -> None:
+def _check(bias: Bias, confusions: Sequence[Contrast]) -> None:
     declared = {signature.predicate for signature in bias.actions}
     for first, second in confusions:
         predicate = predicate_of(first.action)
@@ -113,7 +126,7 @@ def _schema(bias: Bias, samples: Sequence[Sample]) -> Schema:
 
 
 class _Pairs:
-    def __init__(self, bias: Bias, confusions: Sequence[Confusion]) -> None:
+    def __init__(self, bias: Bias, confusions: Sequence[Contrast]) -> None:
         states, actions = ({s.predicate for s in own} for own in (bias.states, bias.actions))
         numbers: dict[Sample, int] = {}
         choices: list[tuple[int, Atom]] = []
@@ -136,7 +149,8 @@ class _Pairs:
         relations = relations_of(sampled.schema, facts, None)
         self._literals = Literals(sampled, relations)
 
-    def candidates(self) -> Iterator[_Candidate]:
+    def candidates(self, wanted: Bools) -> Iterator[_Candidate]:
+        """Up to the size at which one separates all the `wanted` pairs."""
         grammar = Grammar(self._sampled, self._literals)
         meetings = [each for meeting in grammar.meetings() for each in self._of_meeting(meeting)]
         while grammar.size < LARGEST:
@@ -145,7 +159,7 @@ class _Pairs:
             layer += [each for number in numbers for each in self._of_number(number)]
             layer += meetings if grammar.size == Meeting.size else []
             yield from layer
-            if any(each.separates.all() for each in layer):
+            if any((each.votes >= wanted).all() for each in layer):
                 return
 
     def _columns(self, sort: Sort) -> Iterator[tuple[int, Ints]]:
@@ -164,16 +178,10 @@ class _Pairs:
             yield from _both_ways(concept.size + 1, somewhere, write)
 
     def _of_number(self, number: Number) -> Iterator[_Candidate]:
-        """A threshold seldom carries over, so it counts as twice the size.
-
-        The world's own numbers are left out: they would tell anything apart.
-        """
-        if not isinstance(number, Value):
-            values = number.values(self._sampled)
-            write = partial(modes.threshold_mode, number=number)
-            for _, column in self._columns(number.sort):
-                for cut in np.unique(values[column])[:-1]:
-                    yield from _both_ways(2 * number.size, values[column] > cut, write)
+        """Its threshold mode also lets rules prefer the action with most of it, or least."""
+        values, write = number.values(self._sampled), partial(modes.threshold_mode, number=number)
+        for _, column in self._columns(number.sort):
+            yield from _both_ways(number.size, values[column], write)
 
     def _of_meeting(self, meeting: Meeting) -> Iterator[_Candidate]:
         write = partial(modes.meeting_mode, meeting=meeting)
@@ -184,9 +192,9 @@ class _Pairs:
                 yield from _both_ways(meeting.size, values, write)
 
 
-def _both_ways(size: int, holds: Bools, write: Callable[[Rulebook], str]) -> Iterator[_Candidate]:
-    """A test and its negation, each with the pairs in which only the better choice passes it."""
-    better, worse = holds[::2], holds[1::2]
-    for separates in (better & ~worse, worse & ~better):
-        if separates.any():
-            yield _Candidate(size, separates, write)
+def _both_ways(size: int, values: Any, write: Callable[[Rulebook], str]) -> Iterator[_Candidate]:
+    """Wanting more of something and wanting less, or a test and its negation."""
+    better, worse = values[::2], values[1::2]
+    votes = (better > worse).astype(np.int8) - (better < worse)
+    if votes.any():
+        yield from (_Candidate(size, votes, write), _Candidate(size, -votes, write))

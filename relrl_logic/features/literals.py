@@ -59,8 +59,10 @@ class Literals:
         """Those that the sample shows no use for. They stay, because it is only a sample."""
         for relation in relations:
             constants = [self._schema.constants.get(kind, []) for kind in relation.types]
-            for pattern in _patterns(constants, list(sampled.compound_slots(relation.types))):
-                literal = Literal(relation, *pattern)
+            compound = list(sampled.compound_slots(relation.types))
+            for slots, fixed in _patterns(constants, compound):
+                splits = any((place,) in slots for whole in compound for place in whole)
+                literal = Literal(relation, slots, fixed, 1 + splits)
                 if self._is_useful(literal):
                     self.useful.append(literal)
                 elif not self._is_dispensable(literal):

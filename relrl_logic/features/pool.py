@@ -6,7 +6,7 @@ Learning takes time in proportion to the number of tests, and with more of them,
 from collections.abc import Iterable
 from typing import Generic, NamedTuple, TypeVar
 
-from relrl_logic.features.expressions import Concept, Count, Distance, Meeting, Primitive
+from relrl_logic.features.expressions import Concept, Count, Distance, Meeting, Primitive, Several
 from relrl_logic.features.grammar import Grammar, worthiest
 from relrl_logic.features.literals import Literals
 from relrl_logic.features.sampled import Sampled
@@ -15,9 +15,7 @@ from relrl_logic.features.variables import Variables
 MOST_CONCEPTS = [200, 200, 200, 64, 0]
 """Concepts of each size from 1 on are added until the pool has this many."""
 
-MOST_DEEP_CONCEPTS = [200, 200, 200, 64, 64, 64]
-
-MOST_COUNTS = 6
+MOST_COUNTS = 16
 MOST_DISTANCES = 10
 MOST_MEETINGS = 24
 
@@ -46,17 +44,23 @@ class _Shelf(Generic[_Kind]):
             self.offered += len(usable)
 
 
-def pool_of(sampled: Sampled, literals: Literals, variables: Variables, *, deep: bool) -> Pool:
-    grammar = Grammar(sampled, literals, counting=deep)
+def pool_of(sampled: Sampled, literals: Literals, variables: Variables) -> Pool:
+    grammar = Grammar(sampled, literals)
     concepts = _Shelf[Concept](grammar, variables)
     counts, distances = _Shelf[Count](grammar, variables), _Shelf[Distance](grammar, variables)
-    for most in MOST_DEEP_CONCEPTS if deep else MOST_CONCEPTS:
+    for most in MOST_CONCEPTS:
+        most_counts = MOST_COUNTS if most else 0
         has_room_for_distances = grammar.has_maps and distances.offered < MOST_DISTANCES
-        if concepts.offered >= most and not has_room_for_distances:
+        if (
+            concepts.offered >= most
+            and counts.offered >= most_counts
+            and not has_room_for_distances
+        ):
             break
         layer, numbers = grammar.grow()
-        concepts.add((each for each in layer if not isinstance(each, Primitive)), most)
-        counts.add((each for each in numbers if isinstance(each, Count)), MOST_COUNTS)
+        # These two have modes of their own.
+        concepts.add((each for each in layer if not isinstance(each, Primitive | Several)), most)
+        counts.add((each for each in numbers if isinstance(each, Count)), most_counts)
         distances.add((each for each in numbers if isinstance(each, Distance)), MOST_DISTANCES)
     meetings = grammar.meetings()
     worthy = worthiest(list(meetings), meetings.get, MOST_MEETINGS)

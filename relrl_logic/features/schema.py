@@ -224,4 +224,8 @@ def _attribute_values(survey: Survey, values: dict[_Place, set[Any]]) -> set[str
     for predicate, rows in survey.facts.items():
         if predicate[1] > 1 or (predicate[1] == 1 and not is_single(rows)):
             names -= values["state", predicate, 0]
+        # What each thing has several of, such as the lines through a cell, are things too.
+        owners = sum(len({row[0] for row in own}) for own in rows) if predicate[1] == 2 else 0
+        if owners and sum(map(len, rows)) >= 2 * owners:
+            names -= values["state", predicate, 1]
     return names

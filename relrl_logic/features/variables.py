@@ -1,11 +1,12 @@
 """The variables that a rule can have: its action's arguments, the root's, and those of binders."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from relrl_logic.features.schema import Schema
 from relrl_logic.features.survey import Rows, is_functional, is_single
 from relrl_logic.logic.bias import Signature
+from relrl_logic.logic.terms import Predicate
 
 
 class Binder(NamedTuple):
@@ -24,7 +25,12 @@ class Binder(NamedTuple):
 
 
 class Variables:
-    def __init__(self, schema: Schema, extensions: Mapping[Signature, list[Rows]]) -> None:
+    def __init__(
+        self,
+        schema: Schema,
+        extensions: Mapping[Signature, list[Rows]],
+        changing: Container[Predicate],
+    ) -> None:
         self._schema = schema
         sole = [
             signature
@@ -34,7 +40,15 @@ class Variables:
         ]
         self.root = sole[0] if len(sole) == 1 else None
         """The goal, if every state has just one."""
-        binders = list(self._binders(extensions))
+        # A fixed number is worth a name only if there may be another to compare it with.
+        varying = {kind for s in schema.states if s.predicate in changing for kind in s.types}
+        idle = schema.numeric - varying - {kind for a in schema.actions for kind in a.types}
+        two_owners = bool(self.root) or any(len(a.types) > 1 for a in schema.actions)
+        binders = [
+            binder
+            for binder in self._binders(extensions)
+            if (binder.needs and two_owners) or not idle.issuperset(binder.binds)
+        ]
         self._scopes = [self._widest(action, binders) for action in schema.actions]
         self.binders = [binder for binder in binders if self.cover(binder.needs)]
 
@@ -43,13 +57,19 @@ class Variables:
         wanted = list(types)
         return any(all(self._fitting(scope, kind) for kind in wanted) for scope in self._scopes)
 
+    def are_arguments(self, types: Sequence[str]) -> bool:
+        """Whether some action has an argument for each."""
+        return any(
+            all(self._fitting(a.types, kind) for kind in types) for a in self._schema.actions
+        )
+
     def have_two(self, kind: str) -> bool:
         return any(self._fitting(scope, kind) > 1 for scope in self._scopes)
 
     def can_be_equal(self) -> bool:
         return any(self._fitting(scope, kind) > 1 for scope in self._scopes for kind in scope)
 
-    def _fitting(self, scope: list[str], kind: str) -> int:
+    def _fitting(self, scope: Sequence[str], kind: str) -> int:
         return sum(self._schema.compatible(own, kind) for own in scope)
 
     def _binders(self, extensions: Mapping[Signature, list[Rows]]) -> Iterator[Binder]:

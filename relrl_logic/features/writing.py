@@ -26,16 +26,17 @@ _HEADER = """\
 % It is an ordinary bias file: delete what does not matter, and add what you know."""
 
 _CUTS = [1, 2, 3, 4, 6, 9]
+_FEWEST_SETTINGS = 5
 
 _size = operator.attrgetter("size")
 
 
-def inferred_text(world: Any, seed: int, deep: bool) -> str:
-    return _Writer(world, seed).text(deep)
+def inferred_text(world: Any, seed: int) -> str:
+    return _Writer(world, seed).text()
 
 
 def _section(comment: str, lines: list[str]) -> str:
-    return "\n".join([f"% {comment}", *lines]) if lines else ""
+    return "\n".join([f"% {comment}", *dict.fromkeys(lines)]) if lines else ""
 
 
 def _regress(schema: Schema, goal: Signature, target: Signature, wanted: bool) -> str:
@@ -54,7 +55,7 @@ class _Writer:
         self._own = {s: survey.facts.get(s.predicate, nothing) for s in self._schema.states}
         self._relations = relations_of(self._schema, survey.facts, survey.changing)
         self._sampled = Sampled(self._schema, list(dict.fromkeys(survey.samples)))
-        self._variables = Variables(self._schema, self._own)
+        self._variables = Variables(self._schema, self._own, survey.changing)
         self._book = Rulebook(self._schema)
         self._same = quote(self._book.reserve("same"))
 
@@ -79,9 +80,9 @@ class _Writer:
         ]
         return "\n\n".join(filter(None, parts))
 
-    def text(self, deep: bool) -> str:
+    def text(self) -> str:
         book, literals = self._book, Literals(self._sampled, self._relations)
-        pool = pool_of(self._sampled, literals, self._variables, deep=deep)
+        pool = pool_of(self._sampled, literals, self._variables)
         plain = [*self._equalities(), *self._literals(literals.useful)]
         spare = self._literals(literals.spare)
         tests = [
@@ -104,6 +105,10 @@ class _Writer:
             _section(
                 "Tests that said nothing new of the sampled states, but may of others.",
                 [line for line in spare if line not in plain],
+            ),
+            _section(
+                "Where these cannot tell a good action from a bad one, a learner may compose more.",
+                ["max_new_tests(12)."],
             ),
         ]
         return "\n\n".join(filter(None, [_HEADER, self._definitions(), *tests])) + "\n"
@@ -137,6 +142,8 @@ class _Writer:
         for distance in distances:
             if all(map(self._variables.have_two, distance.sort)):
                 yield modes.comparison_mode(self._book, distance)
+            if self._variables.are_arguments(distance.sort):
+                yield modes.threshold_mode(self._book, distance, [1, 2])
             # Where the relation has a closure, a concept says whether there is a way at all.
             if not (isinstance(link := distance.role.relation, Fact) and link.chains):
                 yield modes.defined_mode(self._book, distance)
@@ -181,10 +188,18 @@ class _Writer:
             for order in "<>":
                 yield f"rmode(({own}, {self._schema.call(signature, theirs)}, M {order} N))."
 
+    def _is_setting(self, signature: Signature, place: int) -> bool:
+        """A threshold on a number that only tells a few problems apart learns them by heart."""
+        values = self._schema.values.get(("state", signature.predicate, place), ())
+        fixed = signature.predicate not in self._survey.changing
+        return fixed and len(values) < (_FEWEST_SETTINGS if len(signature.types) == 1 else 2)
+
     def _numeric(self) -> Iterator[str]:
         for signature in self._own:
             for place in range(len(signature.types)):
                 if not self._schema.holds_numbers("state", signature, place):
+                    continue
+                if self._is_setting(signature, place):
                     continue
                 owned = (
                     place > 0

@@ -60,7 +60,7 @@ class Bias:
         self.program = program
         self.trusted = trusted
         states, actions, subtypes, modes, constants, background, *rest = self.load()[1]
-        names, tabled, goals = rest
+        names, tabled, goals, new_tests = rest
         self.states = tuple(Signature(name, tuple(types)) for name, _, *types in states)
         """The state predicates, under the world's own names."""
         self._spellings = {(name, len(types)): own for name, own, *types in states}
@@ -80,6 +80,8 @@ class Bias:
             Goal(marker, fact, bool(holds)) for marker, fact, holds in from_json(goals)
         )
         """What regress/2 declares."""
+        self.max_new_tests = int(new_tests)
+        """How many composed tests a learner may add."""
 
     @classmethod
     def from_file(cls, path: StrPath) -> Self:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from relrl_logic.arrays import Bools, Ints
+from relrl_logic.arrays import Bools, Floats, Ints
 from relrl_logic.logic import engine
 from relrl_logic.logic.query import Head, Path, Test, listed
 from relrl_logic.logic.terms import Term, from_json, list_text, to_text
@@ -81,6 +81,24 @@ class Router(_Compiled):
             self._pace,
         )
         return np.array([leaf for batch in batches for leaf in batch], np.intp)
+
+
+class Meter(_Compiled):
+    """Tests that each put a number in their hole."""
+
+    def __init__(self, theory: Theory, head: Head, tests: Sequence[Test]) -> None:
+        super().__init__(theory, "relrl_evaluate:compile_meter", head.text, listed(tests))
+        self._width = len(tests)
+
+    def run(self, examples: Sequence[Example]) -> Floats:
+        """By example and test: the greatest number and the least, or NaN if there is none."""
+        batches = self._theory.batches(
+            examples,
+            lambda batch: self._theory.ask("relrl_evaluate:run_router", self._id, batch),
+            self._pace,
+        )
+        readings = [np.nan if each == "none" else each for batch in batches for each in batch]
+        return np.array(readings, np.float64).reshape(len(examples), self._width, 2)
 
 
 def solutions(

@@ -66,6 +66,8 @@ def to_text(term: object, separator: str = ",", depth: int = 0) -> str:
         if term[0] == "$string" and len(term) == 2:
             return f'"{_escaped(str(term[1]))}"'
         return f"{quote(term[0])}({inner})" if inner else quote(term[0])
+    if type(term) is int and abs(term) < _TOO_LARGE:
+        return str(term)
     if isinstance(term, bool) or not isinstance(term, Real):
         raise ValueError(f"{term!r} is a {type(term).__name__}, not a str, a number or a tuple")
     if isinstance(term, Integral):
@@ -145,8 +147,10 @@ def as_state(state: object) -> State:
 
 def plain(term: Any) -> Any:
     """The same term without NumPy's types, fit for JSON."""
+    if type(term) in (str, int, float):
+        return term
     if isinstance(term, tuple):
-        return tuple(plain(part) for part in term)
+        return tuple([plain(part) for part in term])
     if isinstance(term, str):
         return str(term)
     return int(term) if isinstance(term, Integral) else float(term)

@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from relrl_logic.logic.quantities import split
 from relrl_logic.logic.query import Head, Path, Test, joined
 from relrl_logic.logic.terms import Atom, predicate_of
 from relrl_logic.logic.theory import Example, StoredState, Theory
-from relrl_logic.logic.writing import CUT, Clause, library_goal, named, write_clause
+from relrl_logic.logic.writing import Clause, library_goal, named
 from relrl_logic.policy.decision import Decision
 from relrl_logic.policy.explanation import Explanation, Offer, explanation, rule_name
+from relrl_logic.policy.preferences import in_order, write_rule
 from relrl_logic.policy.shortlist import Shortlist
 from relrl_logic.trees.clauses import ProgramText, counted
 from relrl_logic.trees.forest import Forest
@@ -32,6 +34,7 @@ class DecisionList:
     def __init__(self, theory: Theory, heads: Sequence[Head], rules: Sequence[Rule] = ()) -> None:
         self._theory = theory
         self.rules = list(rules)
+        self._preferring = {at for at, rule in enumerate(rules) if split(rule.path)[1]}
         self.forest = Forest(self._tree(head) for head in heads)
         """A leaf's value is the position of its rule, so the lowest wins."""
 
@@ -47,21 +50,32 @@ class DecisionList:
     def paths(self) -> list[Path]:
         return [rule.path for rule in self.rules]
 
+    def prefers(self, rule: int) -> bool:
+        """Whether the rule at this position ends in preferences."""
+        return rule in self._preferring
+
     def choose(self, state: StoredState, actions: Sequence[Atom]) -> int:
-        """The position of the first action that satisfies the earliest rule."""
-        if len(actions) > _MANY_ACTIONS:
-            return actions.index(self._shortlist.choose(state, actions))
-        return int(self.forest.scores(state, actions).argmin())
+        """The position of the action that the earliest rule prefers, or else of its first."""
+        return actions.index(self.decide(state, actions).action)
 
     def decide(self, state: StoredState, actions: Sequence[Atom]) -> Decision:
         """What `choose` picks, and by which rule."""
-        if len(actions) > _MANY_ACTIONS:
-            actions = [self._shortlist.choose(state, actions)]
-        positions = self.forest.scores(state, actions)
+        is_long = len(actions) > _MANY_ACTIONS
+        tried = [self._shortlist.choose(state, actions)] if is_long else actions
+        positions = self.forest.scores(state, tried)
         first = int(positions.min())
-        return Decision(
-            actions[int(positions.argmin())], first if first < len(self.rules) else None
+        if first == len(self.rules):
+            return Decision(tried[0], None)
+        rule, rivals = (
+            self.rules[first].path,
+            [tried[n] for n in np.flatnonzero(positions == first).tolist()],
         )
+        if self.prefers(first):
+            if is_long:
+                rivals = [each for each in actions if predicate_of(each) == rule.head.predicate]
+            if len(rivals) > 1:
+                rivals = in_order(self._theory, rule, state, rivals)
+        return Decision(rivals[0], first)
 
     def rule_texts(self) -> list[str]:
         return [self._clause(path).text for path in self.paths]
@@ -81,6 +95,9 @@ class DecisionList:
         if first < len(self.rules):
             path = self.rules[first].path
             clause = self._clause(path)
+            if self.prefers(first):
+                rivals = int((positions == first).sum())
+                ranked[:rivals] = in_order(self._theory, path, state, ranked[:rivals])
         else:
             path = Path(self.forest.trees[predicate_of(ranked[0])].head)
             clause = Clause(_FALLBACK, [])
@@ -95,8 +112,8 @@ class DecisionList:
 
     def _clause(self, path: Path) -> Clause:
         action, offer = path.head.term, named("Actions")
-        body = [Test((library_goal(self._theory, "member", action, offer),)), *path.tests, CUT]
-        return write_clause(self._theory, ("best_action", offer, action), body, path.types)
+        offered = Test((library_goal(self._theory, "member", action, offer),))
+        return write_rule(self._theory, ("best_action", offer, action), offered, path)
 
     def add_to(self, program: ProgramText, first: Sequence[str] = ()) -> None:
         """`first` has clauses of best_action/2 that come before the rules."""

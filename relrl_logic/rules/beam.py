@@ -7,6 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from relrl_logic.arrays import Bools, Floats, Ints
+from relrl_logic.logic.quantities import (
+    GREATEST,
+    LEAST,
+    PREFERENCE_COST,
+    extreme,
+    preferring,
+    quantities_in,
+)
 from relrl_logic.logic.query import Path, Test
 from relrl_logic.rules.examples import Actions
 from relrl_logic.settings import Settings
@@ -32,6 +40,8 @@ class Target(NamedTuple):
     """How many times a rule's own regret counts."""
     penalty: float
     """The regret that one unit of cost must save."""
+    seed: int | None = None
+    """A state whose best action the rule must cover."""
 
 
 class Found(NamedTuple):
@@ -97,6 +107,13 @@ class BeamSearch:
         self._seen: set[tuple[bytes, tuple[Test, ...]]] = set()
         self.bound = float(self._prize.sum()) - target.penalty * RULE_COST
         """No rule scores more."""
+        self._seed = None
+        if target.seed is not None:
+            own = np.flatnonzero(actions.state == target.seed)
+            if self._prize[target.seed] > 0:
+                self._seed = own[actions.regret[own].argmin()]
+            else:
+                self.bound = -np.inf
 
     def run(self, to_beat: float, margin: float) -> list[Found]:
         """The best few rules whose gain less their penalty is within `margin` of the best."""
@@ -104,7 +121,7 @@ class BeamSearch:
         best, best_length, finalists = to_beat, 0, self._settings.finalists
         if self.bound <= to_beat - margin:
             return found
-        beam = list(self._starts())
+        beam = [each for each in self._starts() if self._seed is None or self._seed in each.members]
         for start in beam:
             gain = self._scores(start.members, np.ones((len(start.members), 1), np.bool_))[0]
             net = self._rounded(gain - self._target.penalty * cost_of(start.path))
@@ -112,7 +129,13 @@ class BeamSearch:
             best = max(best, net[0])
             self._seen.add(start.signature)
         for length in range(1, self._settings.max_rule_length + 1):
-            families = [family for family in map(self._children, beam) if family.tests]
+            families = list(map(self._children, beam))
+            for family in families:
+                for each in self._preferring(family.parent, family.tests, best - margin):
+                    found.append(each)
+                    if each.score > best:
+                        best, best_length = each.score, length
+            families = [family for family in families if family.tests]
             for family in families:
                 net = self._rounded(family.gain - family.penalty)
                 if net.max() > best:
@@ -158,7 +181,44 @@ class BeamSearch:
         costs = np.array([test.cost for test in tests]) + cost_of(path)
         penalty = self._target.penalty * np.concatenate([costs, costs + _NEGATION_COST])
         binding = np.concatenate([binds[useful], np.zeros(len(tests), np.bool_)])
-        return _Children(parent, tests, covers, binding, *self._scores(members, covers), penalty)
+        scores = self._scores(members, covers)
+        return _Children(parent, tests, covers, binding, *scores, penalty)
+
+    def _preferring(self, rule: _Partial, tests: list[Test], least: float) -> Iterator[Found]:
+        """The rule with its best preference, and then with the best to break the ties that stay."""
+        path, members = rule
+        state, price = self._actions.state, self._target.penalty
+        if np.diff(state[members]).all() or not self._actions.table.may_prefer:
+            return
+        arguments = range(len(path.head.types))
+        quantities = [
+            quantity
+            for quantity in quantities_in(tests, path)
+            if any(
+                t.variables.intersection(arguments)
+                for t in (quantity, *path.context(quantity.variables))
+            )
+        ]
+        values, score = None, -np.inf
+        potential = self._prize[state[members]][np.diff(state[members], prepend=-1) > 0].sum()
+        for _ in range(self._settings.max_preferences if quantities else 0):
+            if (
+                np.diff(state[members]).all()
+                or potential - price * (cost_of(path) + PREFERENCE_COST) <= least
+            ):
+                return
+            if values is None:
+                values = self._actions.table.ranges(path, quantities, self._actions.rows[members])
+                values = values.reshape(len(members), -1)
+            covers = extreme(values, state[members])
+            gains, potentials, _ = self._scores(members, covers)
+            nets = self._rounded(gains - price * (cost_of(path) + PREFERENCE_COST))
+            if nets[best := int(nets.argmax())] <= score:
+                return
+            path = preferring(path, quantities[best // 2], (GREATEST, LEAST)[best % 2])
+            score, potential = float(nets[best]), potentials[best]
+            yield Found(score, path)
+            members, values = members[covers[:, best]], values[covers[:, best]]
 
     def _scores(self, members: Ints, covers: Bools) -> tuple[Floats, Floats, Floats]:
         """The gain, potential and regret of each column."""
@@ -200,6 +260,9 @@ class BeamSearch:
         binds = np.concatenate([family.binds for family in families])
         alive = bound - self._target.penalty > to_beat
         merit = self._rounded(bound - regret)
+        if self._seed is not None:
+            alive &= np.concatenate([f.covers[f.parent.members == self._seed][0] for f in families])
+            merit = self._rounded(np.concatenate([f.gain - f.penalty for f in families]))
         width = self._settings.beam_width if self._budget.work > 0 else 1
         # A test that brings in a variable pays off only at the next, so such tests get a lane.
         apart = binds & self._settings.binding_lane

@@ -9,6 +9,7 @@ noise. A list need not recognise every best action, only one in each state, whic
 
 import math
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -34,6 +35,7 @@ class Objective:
     def __init__(self, examples: Examples, settings: Settings) -> None:
         self._examples, self._settings = examples, settings
         self._floor = settings.regret_floor * examples.scale
+        self._members = cache(lambda rule: examples.actions[rule.head].covered(rule))
         self._covers: dict[Path, Cover] = {}
         self._risks: dict[Path, float] = {}
         self._outcomes: dict[tuple[Path, ...], Cover] = {}
@@ -44,6 +46,10 @@ class Objective:
 
     def regret(self, rules: Sequence[Path]) -> float:
         return float(self.outcome(rules).regret.sum() + self._floor)
+
+    def is_exact(self, rules: Sequence[Path]) -> bool:
+        """Whether too little regret is left to pay for another test."""
+        return math.log(self.regret(rules) / self._floor) < self._settings.length_penalty
 
     def cost(self, rules: Sequence[Path]) -> float:
         weight = self._settings.risk_cost
@@ -83,14 +89,27 @@ class Objective:
         saved = without.regret - within.regret
         if self._settings.safe_rules and saved.sum() == 0:
             return True
-        noise = np.sqrt(np.minimum(without.variance + within.variance, saved**2).sum())
+        own = np.minimum(without.variance + within.variance, saved**2).sum()
+        noise = np.sqrt(own + np.sum((self._errors(longer) - self._errors(shorter)) ** 2))
         extra = self.cost(longer) - self.cost(shorter)
         return bool(saved.sum() > self._settings.standard_errors * noise * min(extra, 1))
+
+    def _errors(self, rules: Sequence[Path]) -> Floats | float:
+        """How the list's regret moves with each of the errors that many states share."""
+        total: Floats | float = 0.0
+        for position, rule in enumerate(rules):
+            actions = self._examples.actions[rule.head]
+            if actions.errors is not None:
+                members = self._members(rule)
+                state = actions.state[members]
+                shares = ~self.outcome(rules[:position]).applies[state] / np.bincount(state)[state]
+                total = total + shares @ actions.errors[members]
+        return total
 
     def cover(self, rule: Path) -> Cover:
         if rule not in self._covers:
             actions = self._examples.actions[rule.head]
-            members = actions.covered(rule)
+            members = self._members(rule)
             state, size = actions.state[members], len(self._examples.random_regret)
             count = np.bincount(state, minlength=size)
             regret, variance = (
@@ -106,8 +125,8 @@ class Objective:
         if not key:
             return Cover(
                 np.zeros(len(examples.random_regret), np.bool_),
-                examples.random_regret,
-                examples.random_variance,
+                examples.last_resort,
+                examples.variance,
             )
         if key not in self._outcomes:
             first, rest = self.cover(key[0]), self.outcome(key[1:])

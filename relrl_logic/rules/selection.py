@@ -38,6 +38,8 @@ class _Search:
         first = self._extended(self._pruned(list(start)), weight, low_penalty)
         objective.raise_floor(first)
         lists = [self._pruned(first)]
+        if self._settings.is_quick and objective.is_exact(lists[0]):
+            self._budget.work = 0
         for weight in other_weights:
             if self._budget.work > 0:
                 lists.append(self._pruned(self._extended([], weight, penalty)))
@@ -56,6 +58,7 @@ class _Search:
         incumbent: Sequence[Path] = (),
         error_weight: float = 1,
         length_penalty: float | None = None,
+        seed: int | None = None,
     ) -> Path | None:
         """The best rule to put between two lists, if it beats the rule that is there now."""
         objective, settings = self._objective, self._settings
@@ -73,12 +76,12 @@ class _Search:
         baseline = np.where(
             decided, 0 if settings.safe_rules else np.nan, objective.outcome(after).regret
         )
-        target = Target(baseline, error_weight, penalty)
+        target = Target(baseline, error_weight, penalty, seed)
         searches = [
             BeamSearch(actions, target, settings, self._budget)
             for actions in self._examples.actions.values()
         ]
-        searches.sort(key=lambda search: -round(search.bound / penalty, 3))
+        searches.sort(key=lambda search: -np.round(search.bound / penalty, 3))
         best, to_beat = None, max(merit, 0)
         slack = discount(incumbent)  # so that rivals as alike are proposed too
         for search in searches:
@@ -116,9 +119,22 @@ class _Search:
                 room = budget.work > 0 and len(rules) < self._settings.max_rules
                 if room and (new := self._proposed(before, after)):
                     rules = [*before, new, *after]
-            rules = self._pruned(rules)
+            rules = self._pruned(self._with_exceptions(rules))
             if loss(rules) > loss(start) - TIE:
                 return start
+        return rules
+
+    def _with_exceptions(self, rules: list[Path]) -> list[Path]:
+        """For each of the states where the list loses most, seeks a rule that gets it right."""
+        objective = self._objective
+        lost = objective.outcome(rules).regret
+        for state in np.argsort(-lost, kind="stable")[: self._settings.exceptions].tolist():
+            applying = (at for at, rule in enumerate(rules) if objective.cover(rule).applies[state])
+            position = next(applying, len(rules))
+            before, after = rules[:position], rules[position:]
+            room = self._budget.work > 0 and len(rules) < self._settings.max_rules
+            if room and (new := self._proposed(before, after, seed=state)):
+                rules = [*before, new, *after]
         return rules
 
     def _pruned(self, rules: list[Path]) -> list[Path]:

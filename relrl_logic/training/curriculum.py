@@ -13,13 +13,13 @@ class Curriculum:
     failures: int = 0
     """Attempts at it so far."""
 
-    def choose(self, tasks: Sequence[object], random: np.random.Generator) -> int:
-        """Most episodes go to small tasks, which can be explored to the full."""
+    def choose(self, tasks: Sequence[object], random: np.random.Generator, *, evenly: bool) -> int:
+        """Unless `evenly`, most episodes go to small tasks, which can be explored to the full."""
         frontier = min(self.reached, len(tasks) - 1)
         if random.random() < (0.3 if self.reached < len(tasks) else 0.0):
             # One task that cannot be solved must not bar the way to the rest.
             return min(frontier + int(random.integers(1 + self.failures // 10)), len(tasks) - 1)
-        return int((frontier + 1) * random.random() ** 1.5)
+        return int((frontier + 1) * random.random() ** (1 if evenly else 1.5))
 
     def skip(self, position: int) -> None:
         """A task that cannot be played does not hold up those after it."""

@@ -24,6 +24,11 @@ class Explorer:
         self._experience, self._fit, self._settings = experience, fit, settings
         self._graph, self._random = experience.graph, random
         self._detours = settings.max_detours ** random.random()
+        if self._graph.has_chance and not self._graph.has_ended:
+            # No goal is missed by exploring, and small differences take many varied steps to show.
+            self._detours = max(
+                self._detours, settings.endless_detours * self._graph.longest * random.random()
+            )
         self._rate = random.choice(settings.detour_rates)
         self._taken: Counter[int] = Counter()
         self._route: dict[int, int] = {}
@@ -36,7 +41,7 @@ class Explorer:
         if self._detours > 0 and self._random.random() < self._rate:
             self._detours -= 1
         elif self._fit.policy.rules:
-            pair = self._greedy(here, state, actions)
+            pair = self._greedy(here)
             # Going round in circles teaches less with every lap.
             if self._random.random() * (1 + self._taken[pair]) > 1:
                 pair = None
@@ -58,10 +63,12 @@ class Explorer:
 
         return choose
 
-    def _greedy(self, here: Located, state: StoredState, actions: Sequence[Atom]) -> int:
+    def _greedy(self, here: Located) -> int:
         """The policy's choice is tried at least once, so that its mistakes come to light."""
-        ranks = self._fit.policy.forest.scores(state, actions)
-        pair = here.pairs[int(self._random.choice(np.flatnonzero(ranks == ranks.min())))]
+        passing, preferred = self._policy_in(here.state)
+        pair = int(self._random.choice([each for each in here.pairs if each in passing]))
+        if preferred is not None and self._random.random() < self._settings.preferring_rate:
+            pair = preferred
         best = self._fit.best_pairs
         known = here.state < len(best) and best[here.state] in here.pairs
         if (
@@ -71,6 +78,18 @@ class Explorer:
         ):
             return best[here.state]
         return pair
+
+    def _policy_in(self, number: int) -> tuple[set[int], int | None]:
+        """The pairs that pass the first rule that applies, and the one it prefers, if it does."""
+        if number not in self._fit.choices:
+            policy, (state, actions, first) = self._fit.policy, self._graph.states[number]
+            ranks = policy.forest.scores(state, actions)
+            prefers = policy.prefers(int(ranks.min()))
+            self._fit.choices[number] = (
+                set((first + np.flatnonzero(ranks == ranks.min())).tolist()),
+                first + policy.choose(state, actions) if prefers else None,
+            )
+        return self._fit.choices[number]
 
     def _curious(self, number: int) -> int:
         pairs = self._graph.states[number].pairs

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from relrl_logic import serial
 from relrl_logic.logic.theory import Theory
@@ -21,6 +21,20 @@ def _rebuilt(rules: list[Rule]) -> DecisionList:
     return policy
 
 
+class Shortfall(NamedTuple):
+    """The return of an episode that is given up, against always taking the highest value."""
+
+    rules: float
+    random: float
+    """What choosing at random gives up."""
+
+    def __str__(self) -> str:
+        return (
+            f"By the learned values, the rules give up {self.rules:.3g} of an episode's return, "
+            f"and random choices {self.random:.3g}."
+        )
+
+
 @dataclass
 class Fit:
     size: int
@@ -32,6 +46,7 @@ class Fit:
     """The pair of the highest value in each abstract state known at the time."""
     goals: GoalProgram = field(default_factory=GoalProgram)
     """The rules from regression, which come before the induced ones."""
+    shortfall: Shortfall | None = None
 
     @classmethod
     def blank(cls, theory: Theory) -> "Fit":
@@ -42,4 +57,9 @@ class Fit:
     @cached_property
     def exploration_weights(self) -> dict[int, list[float]]:
         """The explorer's cache, by abstract state."""
+        return {}
+
+    @cached_property
+    def choices(self) -> dict[int, tuple[set[int], int | None]]:
+        """The explorer's cache of what the policy may take, by abstract state."""
         return {}

@@ -14,6 +14,7 @@ from relrl_logic.policy.kept import KeptRules
 from relrl_logic.rules.regression.policy import GoalPolicy
 from relrl_logic.rules.regression.program import GoalProgram
 from relrl_logic.training.fit import Fit
+from relrl_logic.training.trials import Rival
 from relrl_logic.trees.clauses import ProgramText
 from relrl_logic.trees.forest import action_heads
 
@@ -73,9 +74,8 @@ class RuleStack:
         return program
 
 
-def rivals(fit: Fit, theory: Theory) -> list[Fit]:
+def by_source(fit: Fit, induced: Sequence[Rival], theory: Theory) -> list[Rival]:
     """The policies that a fit's two sources of rules give, those that carry furthest first."""
-    if not (fit.goals.clauses and fit.policy.rules):
-        return [fit]
     alone = replace(fit, policy=DecisionList(theory, action_heads(theory.bias)))
-    return [alone, fit, replace(fit, goals=GoalProgram())]
+    lists = [Rival(replace(each.fit, goals=GoalProgram())) for each in induced]
+    return [Rival(alone), Rival(fit), *lists]

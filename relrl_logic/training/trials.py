@@ -3,8 +3,10 @@
 import itertools
 import logging
 import math
+import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from relrl_logic.evaluation.intervals import student
 from relrl_logic.evaluation.results import Evaluation
@@ -12,11 +14,13 @@ from relrl_logic.evaluation.runs import Player, Run
 from relrl_logic.evaluation.scoring import Actor
 from relrl_logic.evaluation.walking import is_deterministic
 from relrl_logic.settings import Settings
+from relrl_logic.training.fit import Fit
 from relrl_logic.trees.clauses import counted
 from relrl_logic.worlds.protocol import World, episode_seed
 
 # Apart from the episodes of training, and from those that `evaluate` plays.
 _FIRST_EPISODE = 2**39
+_STANDARD_ERRORS = 2
 
 _log = logging.getLogger(__name__)
 
@@ -86,21 +90,51 @@ def play(
     return [run for run in runs if run.steps] or runs
 
 
-def best_of(rivals: Sequence[Sequence[Run]], endings: Endings, *, exact: bool) -> int:
-    """Each rival has its runs of the same episodes.
+class Rival(NamedTuple):
+    """A policy, and what the values promise that it gains over the first of its rivals."""
 
-    A later one wins only by failing less, or by a return that is higher beyond noise. The runs
-    have none if they are `exact`: one of each task, in a world without chance.
+    fit: Fit
+    gain: float = 0.0
+    error: float = math.inf
+
+
+def believed(rivals: Sequence[Rival]) -> Rival:
+    """The first, unless another promises more than noise explains."""
+    sure = [rivals[0], *(each for each in rivals if each.gain > _STANDARD_ERRORS * each.error)]
+    return max(sure, key=lambda rival: rival.gain)
+
+
+def best_of(
+    rivals: Sequence[Rival], runs: Sequence[Sequence[Run]], endings: Endings, *, exact: bool
+) -> int:
+    """Each rival has its runs of the same episodes, and the shortest comes first.
+
+    A later one wins only by never failing where the best so far does, or by a return that is
+    higher beyond noise. The runs have none if they are `exact`: one of each task, without chance.
     """
     best = 0
-    for number, own in list(enumerate(rivals))[1:]:
-        pairs = list(zip(rivals[best], own, strict=False))
-        fewer_failures = sum(endings.missed(old) - endings.missed(new) for old, new in pairs)
-        gains = [new.total_reward - old.total_reward for old, new in pairs]
-        gain = round(math.fsum(gains), 9) if exact else student(gains).low
-        if fewer_failures > 0 or (not fewer_failures and gain > 0):
-            best = number
+    for number in range(1, len(rivals)):
+        pairs = list(zip(runs[best], runs[number], strict=False))
+        old, new = (sum(map(endings.missed, own)) for own in zip(*pairs, strict=True))
+        gains = [second.total_reward - first.total_reward for first, second in pairs]
+        if old != new and (exact or not (old and new)):
+            wins = new < old
+        elif exact:
+            wins = round(math.fsum(gains), 9) > 0
+        else:
+            wins = _is_gain(gains, rivals[number].gain - rivals[best].gain, rivals[number].error)
+        best = number if wins else best
     return best
+
+
+def _is_gain(measured: Sequence[float], promised: float, error: float) -> bool:
+    """Weighs the trial and the values by their precisions."""
+    low, high = student(measured)
+    noise = (high - low) / (2 * _STANDARD_ERRORS)
+    if noise == 0 or error == math.inf:
+        return round(low, 9) > 0
+    total = statistics.fmean(measured) / noise**2 + promised / error**2
+    return total > _STANDARD_ERRORS * math.sqrt(1 / noise**2 + 1 / error**2)
 
 
 def scored(runs: Sequence[Run], endings: Endings, *, chance: bool) -> Score:

@@ -15,6 +15,7 @@ class Dynamics:
 
         self.gamma, self._sweeps = settings.gamma, settings.max_sweeps
         self.starts, self.state_of = graph.starts(), graph.state_of()
+        self.horizon = int(np.clip(graph.longest, *settings.horizon))
         edges = graph.edges()
         onward = edges.target != END
         offset = self.baseline = 0.0
@@ -47,18 +48,15 @@ class Dynamics:
         gaps = returns - self.targets(values)[self._slot]
         return np.bincount(self._slot, edges.times * gaps**2 + edges.squares).astype(np.float64)
 
-    def solve(
-        self, guesses: Floats, start: Floats, prior: Floats | float = 0, trust: Floats | float = 1
-    ) -> Floats:
-        """State values. A tried pair's Q is `trust` of its backup, and the rest of its `prior`."""
+    def solve(self, guesses: Floats, start: Floats) -> Floats:
+        """State values, with `guesses` for the pairs that were not tried."""
         untried = guesses.copy()
         untried[self.tried] = -np.inf
         floor = np.maximum.reduceat(untried, self.starts)
         values = np.where(np.isfinite(floor), floor, start)
         tolerance = 1e-9 * (np.ptp(self.rewards) or abs(self.rewards).max())
-        anchor = (1 - trust) * prior
         for _ in range(self._sweeps):
-            best = np.maximum.reduceat(trust * self.targets(values) + anchor, self._firsts)
+            best = np.maximum.reduceat(self.targets(values), self._firsts)
             best = np.maximum(best, floor[self._active])
             change = abs(best - values[self._active]).max()
             values[self._active] = best

@@ -1,4 +1,4 @@
-"""Fitted Q iteration on the state graph.
+"""Fitted Q iteration on the state graph, for worlds without chance.
 
 A pair that was tried is backed up along its observed outcomes. One that was not takes a
 pessimistic value from its leaf in the Q tree, so that a guess does not outbid a known route.
@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from relrl_logic.arrays import Floats
+from relrl_logic.arrays import Floats, Ints
 from relrl_logic.data.experience import Experience
 from relrl_logic.settings import Settings
 from relrl_logic.trees.forest import Forest
@@ -25,15 +25,8 @@ class Values(NamedTuple):
     """Its value if what is untried turns out well."""
     noise: Floats
     """The variance that chance outcomes leave in both."""
-
-
-class _Belief(NamedTuple):
-    mean: Floats
-    spread: Floats
-    trust: Floats
-    """For tried pairs: the weight of their own returns against their leaf's mean."""
-    noise: Floats
-    """For tried pairs: the variance that is left in their value."""
+    errors: Floats | None = None
+    """By pair: how its value moves with each of the independent errors of a shared model."""
 
 
 def fit_values(
@@ -54,65 +47,36 @@ def fit_values(
             lambda leaf: leaf.value - dynamics.baseline - settings.pessimism * leaf.spread
         )
     values = dynamics.solve(np.where(no_op, -np.inf, guesses), np.full(len(starts), worst))
-    noisy = dynamics.scatter(values).any()
-    significance = settings.noisy_significance if noisy else settings.significance
-    limits = Limits(2, significance, settings.max_q_leaves)
-    # Later tries say less, as they are often of the same few pairs.
-    weights = np.sqrt(dynamics.tries) if noisy else None
+    limits = Limits(2, settings.significance, settings.max_q_leaves)
     for _ in range(settings.value_rounds):
-        forest = fit_forest(experience, tried, dynamics.targets(values), limits, weights)
-        belief = _belief(dynamics, routed(experience, forest), values, settings)
-        prior = belief.mean[tried]
-        low = np.where(no_op, -np.inf, belief.mean - settings.pessimism * belief.spread)
-        before, values = values, dynamics.solve(low, values, prior, belief.trust)
+        forest = fit_forest(experience, tried, targets := dynamics.targets(values), limits)
+        mean, spread = _guesses(routed(experience, forest), tried, targets)
+        low = np.where(no_op, -np.inf, mean - settings.pessimism * spread)
+        before, values = values, dynamics.solve(low, values)
         if abs(values - before).max() <= 1e-4 * np.ptp(values):
             break
-    high = np.where(no_op, -np.inf, belief.mean + settings.pessimism * belief.spread)
-    upper = dynamics.solve(high, values, prior, belief.trust)
+    high = np.where(no_op, -np.inf, mean + settings.pessimism * spread)
     staying = dynamics.stays >= 1
     no_op_reward = dynamics.rewards[staying].mean() if staying.any() else 0.0
 
     def q_of(guess: Floats, state_values: Floats) -> Floats:
         waiting = np.minimum(no_op_reward + settings.gamma * state_values, state_values)
         q = np.where(no_op, waiting[state_of], guess)
-        q[tried] = belief.trust * dynamics.targets(state_values) + (1 - belief.trust) * prior
+        q[tried] = dynamics.targets(state_values)
         return q
 
-    noise = np.zeros(len(no_op))
-    noise[tried] = belief.noise
-    return Values(shifted(forest, dynamics.baseline), q_of(low, values), q_of(high, upper), noise)
+    q, q_upper = q_of(low, values), q_of(high, dynamics.solve(high, values))
+    if not settings.is_quick:
+        # Without chance every difference in value is real, and users get to see it.
+        forest = fit_forest(experience, tried, q[tried], Limits(1, 1.0, settings.max_q_leaves))
+    return Values(shifted(forest, dynamics.baseline), q, q_upper, np.zeros(len(q)))
 
 
-def exact_forest(
-    experience: Experience, dynamics: Dynamics, values: Values, settings: Settings
-) -> Forest:
-    """Q trees for a world without chance, where every difference in value is real."""
-    limits = Limits(1, 1.0, settings.max_q_leaves)
-    forest = fit_forest(experience, dynamics.tried, values.q[dynamics.tried], limits)
-    return shifted(forest, dynamics.baseline)
-
-
-def _belief(dynamics: Dynamics, routing: Routing, values: Floats, settings: Settings) -> _Belief:
-    """Empirical Bayes: pairs vary within a leaf, and returns vary within a pair."""
-    leaf, size, tries = routing.leaf_of[dynamics.tried], len(routing.leaves), dynamics.tries
-    targets, scatter = dynamics.targets(values), dynamics.scatter(values)
-    mean = routing.per_pair(lambda node: node.value)
-    members = np.bincount(leaf, minlength=size)
-    deviations = np.bincount(leaf, (targets - mean[dynamics.tried]) ** 2, size)
+def _guesses(routing: Routing, tried: Ints, targets: Floats) -> tuple[Floats, Floats]:
+    """For each pair, the mean and the standard deviation of its leaf."""
+    leaf, size = routing.leaf_of[tried], len(routing.leaves)
+    mean, members = routing.per_pair(lambda node: node.value), np.bincount(leaf, minlength=size)
+    deviations = np.bincount(leaf, (targets - mean[tried]) ** 2, size)
     # One imaginary pair with the overall variance keeps small leaves from looking certain.
-    overall = deviations.sum() / len(leaf)
-    observed = np.where(members > 0, (deviations + overall) / np.maximum(members, 1), targets.var())
-    repeats = np.bincount(leaf, tries - 1, size)
-    if repeats.sum() > 0:
-        pooled = scatter.sum() / repeats.sum()
-        within = (np.bincount(leaf, scatter, size) + 2 * pooled) / (repeats + 2)
-    else:
-        within = observed / 2
-    sampling = within * np.bincount(leaf, 1 / tries, size) / np.maximum(members, 1)
-    between = np.maximum(observed - sampling, 0.1 * observed)
-    error = within[leaf] / tries
-    certain = (error <= (1e-12 * abs(targets).max()) ** 2) | (not settings.shrinkage)
-    trust = np.where(certain, 1, between[leaf] / np.where(certain, 1, between[leaf] + error))
-    shared = (sampling / np.maximum(members, 1))[leaf]
-    noise = np.where(certain, 0, trust * error + (1 - trust) ** 2 * shared)
-    return _Belief(mean, np.sqrt(between)[routing.leaf_of], trust, noise)
+    variance = (deviations + deviations.sum() / len(leaf)) / np.maximum(members, 1)
+    return mean, np.sqrt(np.where(members > 0, variance, targets.var()))[routing.leaf_of]

@@ -14,13 +14,7 @@ from relrl_logic.trees.tree import Node, Tree
 from relrl_logic.values.dynamics import Dynamics
 
 
-def fit_forest(
-    experience: Experience,
-    pairs: Ints,
-    targets: Floats,
-    limits: Limits,
-    weights: Floats | None = None,
-) -> Forest:
+def fit_forest(experience: Experience, pairs: Ints, targets: Floats, limits: Limits) -> Forest:
     """Trees for targets on some of the pairs, which must be in ascending order."""
     trees = []
     for table, own in experience.tables():
@@ -28,8 +22,7 @@ def fit_forest(
         if len(rows):
             stride = -(-len(rows) // Settings.max_q_examples)
             rows, members = rows[::stride], members[::stride]
-            criterion = Variance(targets[members], None if weights is None else weights[members])
-            trees.append(induce(table, rows, criterion, limits).tree)
+            trees.append(induce(table, rows, Variance(targets[members]), limits).tree)
         else:
             unseen = Node(float(targets.mean()), 0, float(targets.std()))
             trees.append(Tree(experience.theory, table.head, unseen))

@@ -26,8 +26,10 @@ def regrets(graph: StateGraph, values: Values, settings: Settings) -> Costs:
     # A move that failed a few times by chance only looks like a loop.
     in_loop = np.where(known**2 > 9 * values.noise, known / 2, 0)
     undone = _undone(graph, known)
-    typical = float(np.sqrt(values.noise.sum() / max(len(graph.outcomes), 1)))
-    costs = Costs(regret, variance, in_loop, sure, typical)
+    costs = Costs(regret, variance, in_loop, sure)
+    if values.errors is not None:
+        # A shared model knows all states alike, so a fair sample of them will do.
+        costs = costs._replace(errors=values.errors, weight=np.minimum(graph.visits(), 1))
     return costs.raised(undone[in_loop[undone] > 0], settings.undone_weight)
 
 

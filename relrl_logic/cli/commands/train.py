@@ -214,6 +214,7 @@ def _learn(
 def _report(agent: "Agent", target: Path, seconds: float, as_json: bool) -> None:
     program, diagnosis, progress = agent.to_prolog(values=False), agent.diagnosis(), agent.progress
     scores = {name: getattr(agent, name, None) for name in ("score", "validation")}
+    shortfall = getattr(agent, "shortfall", None)
     if as_json:
         say_json(
             {
@@ -224,6 +225,7 @@ def _report(agent: "Agent", target: Path, seconds: float, as_json: bool) -> None
                 "seconds": seconds,
                 "leaves": agent.leaf_count,
                 **{name: score and asdict(score) for name, score in scores.items()},
+                "shortfall": shortfall and shortfall._asdict(),
                 "diagnosis": diagnosis,
                 "program": program,
             }
@@ -237,5 +239,7 @@ def _report(agent: "Agent", target: Path, seconds: float, as_json: bool) -> None
         for name, score in scores.items():
             if score:
                 inform(f"{name.capitalize()}: {score}")
+        if shortfall:
+            inform(str(shortfall))
     if diagnosis:
         complain(diagnosis, "warning")
