@@ -13,11 +13,12 @@ from relrl_logic import Bias, Policy, RelRLError, UTreeAgent, evaluate
 from relrl_logic.agents.utree.distinctions import Distinctions
 from relrl_logic.agents.utree.history import LIFTED
 from relrl_logic.agents.utree.restructuring import branch
-from relrl_logic.logic.query import Path, Test, variable
+from relrl_logic.logic.query import Path, Test, joined, variable
 from relrl_logic.logic.terms import atom_text
 from relrl_logic.logic.theory import Theory
 from relrl_logic.logic.writing import write_tests
 from relrl_logic.trees.tree import Node
+from relrl_logic.worlds import TMaze
 
 STORIES = runpy.run_path(str(ROOT / "benchmarks" / "utree_stories.py"))
 THINGS = ["a", "B b", "c{0}", *"defghijkl"]
@@ -177,6 +178,26 @@ def test_other_kinds_of_memory_carry_over(name, bias, test):
     agent = story(name, bias, 400)
     assert test in agent.draw()
     assert evaluate(agent, STORIES[name]([30], [6]), episodes=6, max_steps=100).success_rate == 1
+
+
+def test_a_fixed_lag_gives_way_to_a_test_on_the_whole_past_that_does_as_well():
+    agent = UTreeAgent(Bias.builtin("tmaze"), history=2, recall=False)
+    tree = agent.learn(TMaze(2, 0), steps=150).learner.q.trees[0]
+    assert "steps_ago(2, cue(" in agent.draw()
+    agent = UTreeAgent(Bias.builtin("tmaze"), history=2)
+    agent._learned = [type(tree)(agent.theory, agent.learner.q.trees[0].head, tree.root)], [], []
+    agent._schedule.next_revision = 150
+    agent.learn(TMaze(2, 0), steps=160)
+    assert evaluate(agent, TMaze(9, 0), episodes=10).success_rate == 1
+
+
+def test_a_chain_has_forms_without_its_lag(yard):
+    agent, top, sampler = yard
+    seen = Test((("lit", variable(1)),), ("thing",)).at(-1)
+    chain = joined([seen, Test((("dark", variable(1)),))])
+    texts = write_tests(agent.theory, top, sampler.without_lags(top, chain))
+    assert "earlier(lit(Thing2)), dark(Thing2)" in texts
+    assert "when_last(bell, lit(Thing2)), dark(Thing2)" in texts
 
 
 def test_explain_tells_what_is_remembered_until_reset(keys):

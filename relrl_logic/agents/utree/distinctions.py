@@ -2,8 +2,9 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from operator import itemgetter
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from relrl_logic.agents.utree.recalling import Recalling
 from relrl_logic.arrays import Ints
 from relrl_logic.logic.constants import MOST_CONSTANTS, fillings
 from relrl_logic.logic.language import Language, OpenTest
-from relrl_logic.logic.query import AT, VARIABLE, Path, Test, indices, joined, variable
+from relrl_logic.logic.query import AT, LOCAL, VARIABLE, Path, Test, indices, joined, variable
 from relrl_logic.logic.terms import Term, predicate_of, to_text
 
 _VIEWS_FOR_CONSTANTS = 200
@@ -39,6 +40,13 @@ class Sample:
         return test in self._tests
 
 
+def _by_step(test: Test) -> Iterator[tuple[bool, tuple[Term, ...]]]:
+    """Its runs of literals about one step, as if that were the present, and whether it is not."""
+    steps = [x[1:] if isinstance(x, tuple) and x[0] == AT else (0, x) for x in test.literals]
+    for offset, run in itertools.groupby(steps, key=itemgetter(0)):
+        yield offset != 0, tuple(literal for _, literal in run)
+
+
 def _test_of(template: Test | OpenTest) -> Test:
     return template if isinstance(template, Test) else template.test
 
@@ -61,7 +69,6 @@ class Distinctions:
         self._facts = {signature.predicate for signature in language.theory.bias.states}
         self._unbound: dict[Test, list[tuple[Term, ...]]] = {}
         self._chains: dict[object, list[Test]] = {}
-        self._parts: dict[Test, tuple[Test, ...]] = {}
         self._linking: dict[object, list[Test | OpenTest]] = {}
         self._filled_links: dict[Test | OpenTest, list[Test]] = {}
         self._draws: dict[int, list[int]] = {}
@@ -117,16 +124,20 @@ class Distinctions:
 
     def without_lags(self, path: Path, chain: Test) -> list[Test]:
         """A test or chain, with tests about the whole past in place of those at a fixed lag."""
-        choices = []
-        for link in self._parts.get(chain, (chain,)):
-            if 0 in link.steps_back or len(link.steps_back) > 1:
-                choices.append([link])
-            else:
-                now = Test(tuple(x[2] for x in link.literals if isinstance(x, tuple)), link.binds)
-                choices.append(self._recalling.forms(path, now))
+        if chain.steps_back == {0}:
+            return []
+        choices, types = [], path.then(chain).types
+        for is_lagged, literals in _by_step(chain):
+            end = max(indices(literals, VARIABLE), default=-1) + 1
+            first = min(indices(literals, LOCAL), default=0)
+            link = Test(literals, types[len(path.types) : end]).with_locals_from(-first)
+            choices.append(self._recalling.forms(path, link) if is_lagged else [link])
             path = path.then(link)
         found = map(joined, itertools.islice(itertools.product(*choices), self._size))
-        return [test for test in dict.fromkeys(found) if test != chain]
+        return [
+            replace(test, modes=chain.modes, cost=max(test.cost, chain.cost))
+            for test in dict.fromkeys(found)
+        ]
 
     def allows(self, path: Path, test: Test) -> bool:
         """Whether no mode would be used more often than its limit."""
@@ -144,8 +155,7 @@ class Distinctions:
         draws: int,
     ) -> list[Test]:
         if len(chain) == length:
-            self._parts[whole := joined(chain)] = chain
-            return [whole]
+            return [joined(chain)]
         templates = list(self._next_links(source, path, scope))
         found: list[Test] = []
         # In turns, because a template may have no constants, and a link may lead nowhere.

@@ -52,6 +52,12 @@ class Revision:
         holds = self._split_test.holds(place, node.test)
         if (simpler := self._without_redundant_test(node, place, holds, depth)) is not None:
             return self.visit(simpler, place, hints, depth, True)
+        if (form := self._lag_free(node.test, place, holds)) is not None:
+            node, holds, moved = (
+                branch(form, *node.children),
+                self._split_test.holds(place, form),
+                True,
+            )
         within = list(liftable(node, scope))
         better = None if self._on_trial else self._challenger(node, place, holds, [*within, *hints])
         if better is not None:
@@ -136,6 +142,23 @@ class Revision:
         ):
             return None
         return without_test(test, yes, len(place.path.types))
+
+    def _lag_free(self, test: Test, place: Place, holds: Bools) -> Test | None:
+        """A form of a test that names no lag, and does as well. It needs no margin.
+
+        The lag may have won only by being significant a little sooner.
+        """
+        forms = self._distinctions.without_lags(place.path, test)
+        if not forms or len(place.members) < FEWEST_INSTANCES:
+            return None
+        sample = Place(place.path, place.members[-_MOST_COMPARED:])
+        tests, outcomes = self._search.columns(sample, forms if len(test.modes) > 1 else ())
+        wanted = set(forms)
+        columns = [column for column, each in enumerate(tests) if each in wanted]
+        fringes = self._search.shortlist(sample, [tests[c] for c in columns], outcomes[:, columns])
+        merit = self._split_test.scores(sample.members, holds[-_MOST_COMPARED:, None]).merit[0]
+        bar = merit / self._split_test.handicap(test)
+        return fringes[0].tree.test if fringes and fringes[0].merit > bar else None
 
     def _challenger(
         self, node: Node, place: Place, holds: Bools, hints: Sequence[Test]
