@@ -66,7 +66,10 @@ class SplitTest:
     def handicap(self, test: Test) -> float:
         """Among tests of about equal merit, the simple and recent one carries over best."""
         recalls = any(map(self.outcomes.recall.is_recall, test.literals))
-        return 1 + 0.1 * (test.cost - 1) + 0.1 * (test.steps_back != {0}) + 0.05 * recalls
+        # Alone, such a test says that something happened, and burdens all below with its variables.
+        only_binds = recalls and bool(test.binds) and len(test.modes) == 1
+        lagged = test.steps_back != {0}
+        return 1 + 0.1 * (test.cost - 1 + lagged + only_binds) + 0.05 * recalls
 
     def sample(self, members: Ints) -> Ints:
         """The paper's temporal sampling, applied to the tests alone: history must stay whole."""
