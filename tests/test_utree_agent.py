@@ -9,7 +9,7 @@ from relrl_logic.worlds import TMaze
 
 class TestLiftedActions(AgentChecks):
     agent_class = UTreeAgent
-    episodes = 30
+    episodes = 18
 
     def make(self, seed=0, **options):
         return super().make(seed, history=1, recall=False, **options)

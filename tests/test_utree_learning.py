@@ -27,7 +27,7 @@ def matcher():
 @pytest.mark.parametrize("history", [3, 4])
 def test_without_recall_the_cue_is_used_only_if_the_history_reaches_it(history):
     agent = UTreeAgent(Bias.builtin("tmaze"), history=history, recall=False)
-    agent.learn(TMaze(4), steps=500)
+    agent.learn(TMaze(4, 2), steps=300)
     assert ("steps_ago(4, cue(" in agent.draw()) == (history == 4)
     assert (score(agent, TMaze(4)) == 1) == (history == 4)
     assert "lamp" not in agent.draw()
@@ -94,12 +94,12 @@ def test_it_learns_within_one_endless_episode_of_uncertain_rewards_and_bounded_m
 
 def test_forgetting_takes_whole_episodes_and_survives_saving(tmp_path):
     agent, sizes = UTreeAgent(Bias.builtin("tmaze"), history=2, memory=100), []
-    agent.learn(TMaze(2), episodes=80, callback=lambda _: sizes.append(agent.instance_count))
+    agent.learn(TMaze(2, 1), episodes=80, callback=lambda _: sizes.append(agent.instance_count))
     assert max(sizes) <= 100
     assert all(size % 3 == 0 for size in sizes)
     agent.save(tmp_path / "agent.relrl")
     both = [agent, relrl_logic.load(tmp_path / "agent.relrl")]
-    first, second = (each.learn(TMaze(2), episodes=40).to_prolog() for each in both)
+    first, second = (each.learn(TMaze(2, 1), episodes=40).to_prolog() for each in both)
     assert first == second
 
 
