@@ -1,21 +1,11 @@
-"""The players of tsumego.toml that learn nothing."""
+"""A player for tsumego.toml that follows one proverb, and learns nothing."""
 
 from collections import Counter
 from collections.abc import Sequence
-from random import Random
+
+from baselines import RandomPlay
 
 from relrl_logic.logic.terms import Atom, State
-
-
-class RandomPlay:
-    def __init__(self, bias: object, seed: int) -> None:
-        self._random = Random(seed)
-
-    def learn(self, world: object, **budget: object) -> None:
-        pass
-
-    def act(self, state: State, actions: Sequence[Atom]) -> Atom:
-        return self._random.choice(actions)
 
 
 class CentreOfTheEye(RandomPlay):
