@@ -5,11 +5,12 @@ import numpy as np
 import pytest
 from experiment_support import BLOCKS, CORRIDOR, read_csv, run, values, write_spec
 from scipy import stats
-from support import relrl
+from support import ROOT, relrl
 
 from relrl_logic import RelRLError, TGAgent, evaluate, load
 from relrl_logic.experiments import run_experiment
 from relrl_logic.experiments.curves import mean_curve
+from relrl_logic.experiments.spec import read_spec
 from relrl_logic.experiments.summary import bootstrap
 from relrl_logic.worlds import BlocksWorld
 
@@ -98,6 +99,12 @@ def test_each_published_figure_gets_a_verdict(tmp_path):
     assert {each.matched for each in hurried.comparisons} == {None}
     unsaid = run(tmp_path, CORRIDOR + published.replace('["length"]', "[]"))
     assert [each.matched for each in unsaid.comparisons if each.published.by == "Long"] == [None]
+
+
+def test_no_shipped_spec_has_a_target():
+    specs = [*ROOT.glob("benchmarks/*.toml"), *ROOT.glob("examples/*/*.toml")]
+    assert len(specs) > 10
+    assert [path.name for path in specs if read_spec(path).targets] == []
 
 
 def test_the_spec_may_say_which_score_counts(tmp_path):
