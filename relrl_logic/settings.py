@@ -184,7 +184,7 @@ class Settings:
         return replace(
             self,
             length_penalty=self.length_penalty / 10,
-            regret_floor=self.regret_floor / 3,
+            regret_floor=3 * self.regret_floor,
             leniency=0,
             risk_cost=0,
             standard_errors=self.standard_errors / 4,

@@ -1,7 +1,7 @@
 """Beam search for one rule: a conjunction that picks actions of low regret in many states."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -25,12 +25,15 @@ RULE_COST = 1.0
 _NEGATION_COST = 0.05
 _CHUNK = 2**21
 _WORK_PER_RULE = 60_000
+_WORK_IN_PROLOG = 20
 
 
 @dataclass
 class Budget:
     work: float
     """What is left to spend, in test outcomes examined."""
+    scopes: set[tuple[Test, ...]] = field(default_factory=set)
+    """The sets of new variables met so far. Prolog has to work out the tests on each."""
 
 
 class Target(NamedTuple):
@@ -173,6 +176,10 @@ class BeamSearch:
         self._budget.work -= _WORK_PER_RULE + some.size * (
             1 + sum(bool(t.binds) for t in path.tests)
         )
+        scope = tuple(test for test in path.tests if test.binds and test.modes)
+        if scope and scope not in self._budget.scopes:
+            self._budget.scopes.add(scope)
+            self._budget.work -= _WORK_IN_PROLOG * some.size
         # A test that every example passes is of use only for what it binds.
         binds = np.array([bool(test.binds) for test in candidates], np.bool_)
         useful = np.flatnonzero(some.any(axis=0) & (binds | ~every.all(axis=0)))
@@ -266,8 +273,8 @@ class BeamSearch:
         width = self._settings.beam_width if self._budget.work > 0 else 1
         # A test that brings in a variable pays off only at the next, so such tests get a lane.
         apart = binds & self._settings.binding_lane
-        beam = []
-        for allowed, room in ((alive & ~apart, 3 * width), (alive & apart, 2 * width)):
+        beam, lane = [], 2 * width if self._budget.work > 0 else 1
+        for allowed, room in ((alive & ~apart, 3 * width), (alive & apart, lane)):
             candidates = np.flatnonzero(allowed)
             for pick in candidates[np.argsort(-merit[candidates], kind="stable")[: 20 * room]]:
                 child = families[owner[pick]].child(int(index[pick]))
