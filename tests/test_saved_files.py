@@ -36,8 +36,15 @@ def test_an_agent_chooses_as_it_did_and_learns_on(name, tmp_path):
     assert agent.learn(world(), steps=10).progress.steps == steps + 10
 
 
-def test_goal_rules_still_solve_and_learn_on(tmp_path):
-    agent = relrl_logic.load(unpacked("v2-goal-rules", tmp_path))
+def test_a_preference_still_prefers(tmp_path):
+    agent = relrl_logic.load(unpacked("v3-preferences", tmp_path))
+    state = frozenset({("value", "a", 2), ("value", "b", 7), ("value", "c", 5)})
+    assert agent.act(state, [("take", lot) for lot in "abc"]) == ("take", "b")
+
+
+@pytest.mark.parametrize("version", [2, 3])
+def test_goal_rules_still_solve_and_learn_on(version, tmp_path):
+    agent = relrl_logic.load(unpacked(f"v{version}-goal-rules", tmp_path))
     assert "goal_action(" in agent.to_planner()
     town = COURIER / "domain.pddl", COURIER / "test" / "town.pddl"
     assert relrl_logic.solve(agent, *town, skip_visited=False).solved

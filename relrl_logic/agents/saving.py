@@ -8,7 +8,7 @@ from relrl_logic.errors import RelRLError
 from relrl_logic.files import StrPath, read_bytes, write_atomically
 
 FORMAT = "relrl-logic agent"
-VERSION = 2
+VERSION = 3
 
 
 def _checksum(content: Any) -> str:
@@ -54,6 +54,8 @@ def read_agent(path: StrPath) -> tuple[Any, int]:
             f"{path} has format version {version}, which is newer than this release's {VERSION}: "
             "upgrade relrl-logic"
         )
-    if version not in (1, VERSION) or document.get("sha256") != _checksum(document.get("agent")):
+    if version not in range(1, VERSION + 1) or document.get("sha256") != _checksum(
+        document.get("agent")
+    ):
         raise RelRLError(f"{path} is damaged: its content does not match its checksum")
     return document.get("agent"), version

@@ -60,6 +60,20 @@ def couriers():
     return PDDLWorld(COURIER / "domain.pddl", COURIER / "train")
 
 
+def auctioneer():
+    """Its one rule prefers the lot of the greatest value."""
+    bias = "state(value(lot, money)). action(take(lot)). rmode((value(+X, V), V > #))."
+    offer, random = [("take", lot) for lot in "abc"], np.random.default_rng(0)
+    log = []
+    for values in random.random((150, 3)).tolist():
+        state, lot = (
+            {("value", *each) for each in zip("abc", values, strict=True)},
+            random.integers(3),
+        )
+        log.append((state, offer[lot], values[lot], set(), True, offer))
+    return FittedAgent(Bias.from_text(bias)).fit(log)
+
+
 def write(name, agent):
     with tempfile.TemporaryDirectory() as folder:
         agent.save(path := Path(folder, "agent"))
@@ -69,6 +83,7 @@ def write(name, agent):
 
 if __name__ == "__main__":
     write("goal-rules", FittedAgent(Bias.infer(couriers())).learn(couriers(), episodes=1000))
+    write("preferences", auctioneer())
     made = {}
     for name, (cls, bias, world, steps, options) in CASES.items():
         with tempfile.TemporaryDirectory() as folder:

@@ -2,6 +2,7 @@
 
 It takes the saved agent, and returns it with "learned" as `serial.restore` expects that. Where
 there is an atom, a state, an offer or a test, it may give the value itself, as `v1` makes them.
+Version 3 only added attributes that have defaults, so version 2 needs no migration.
 """
 
 from importlib import import_module
