@@ -208,10 +208,13 @@ reading(Frame, Test, Step, [Greatest, Least|Rest], Rest) :-
 
 :- public range/3.
 
-range([], none, none).
-range([First|Others], Greatest, Least) :-
-    Value is First,
-    foldl(widened, Others, Value-Value, Greatest-Least).
+% Beyond these bounds, Python could not take the difference of two as a float.
+range([], none, none) :-
+    !.
+range(Numbers, Greatest, Least) :-
+    foldl(widened, Numbers, -1.0e300-1.0e300, High-Low),
+    Greatest is min(High, 1.0e300),
+    Least is max(Low, -1.0e300).
 
 widened(Number, High0-Low0, High-Low) :-
     High is max(High0, Number),

@@ -1,5 +1,7 @@
 """Rules that take, of the actions that pass their tests, that with most or least of something."""
 
+import math
+
 import numpy as np
 import pytest
 import zoo
@@ -111,3 +113,23 @@ def test_a_threshold_mode_is_enough_to_learn_the_greatest(tmp_path):
 def test_a_bias_with_its_own_order_by_gets_no_preferences():
     text = "state(value(lot, n)). action(take(lot)). rmode((value(+X, V), V > #)). order_by(a, b)."
     assert "order_by" not in FittedAgent(Bias.from_text(text)).learn(zoo.Auction(), 70).draw()
+
+
+class Endless(zoo.Auction):
+    """Values of any size, and noise."""
+
+    def start(self):
+        self.values = dict(zip("abc", self.random.permutation(3).tolist(), strict=True))
+
+    def facts(self):
+        sizes = -math.inf, 5, self.pick([10**400, math.inf])
+        return [("value", lot, sizes[rank]) for lot, rank in self.values.items()]
+
+    def apply(self, _, lot):
+        return self.values[lot] + self.random.normal() / 4, True
+
+
+def test_numbers_beyond_floats_can_be_preferred():
+    text = "state(value(lot, n)). action(take(lot)). rmode((value(+X, V), V > #[0]))."
+    agent = FittedAgent(Bias.from_text(text)).learn(Endless(), 70)
+    assert zoo.share_of_best_choices(agent, Endless()) == 1

@@ -39,7 +39,6 @@ PREFERENCE_COST = 1.3
 """More than a plain test, and less than a threshold."""
 
 _COMPARISONS = {"<", ">", "=<", ">="}
-_HUGE = 1e300
 _NUMBER = (HOLE, 0)
 
 
@@ -136,7 +135,7 @@ class QuantityTable(Table):
 
     def _measure(self, queries: Sequence[Test], rows: Ints) -> None:
         examples = [self.examples[row] for row in rows.tolist()]
-        readings = Meter(self._theory, self.head, queries).run(examples).clip(-_HUGE, _HUGE)
+        readings = Meter(self._theory, self.head, queries).run(examples)
         for number, query in enumerate(queries):
             self._ranges[query][rows] = readings[:, number] * (1, -1)
 

@@ -69,18 +69,22 @@ def _distinct(columns: Iterator[Any], rows: int) -> Any:
     return np.stack(list(kept.values()), axis=1, dtype=np.float32)
 
 
+def _is_moderate(value: object) -> bool:
+    return isinstance(value, int | float) and abs(value) < 1e100
+
+
 def _totals(graph: StateGraph) -> Iterator[Any]:
     """How many facts each predicate has, and the sums of their numbers."""
     tallies = [Counter(fact[0] for fact in each.state.facts) for each in graph.states]
     some = graph.states[:: len(graph.states) // 100 + 1]
-    numeric = {f[0] for each in some for f in each.state.facts if isinstance(f[-1], int | float)}
+    numeric = {f[0] for each in some for f in each.state.facts if _is_moderate(f[-1])}
     for name in sorted(set().union(*tallies)):
         counts = np.array([tally[name] for tally in tallies])
         yield counts
         yield counts > 0
     for name in sorted(numeric):
         ends = ([f[-1] for f in each.state.facts if f[0] == name] for each in graph.states)
-        yield np.array([math.fsum(n for n in own if isinstance(n, int | float)) for own in ends])
+        yield np.array([math.fsum(filter(_is_moderate, own)) for own in ends])
 
 
 def _groups(table: QuantityTable, settings: Settings) -> Iterator[_Group]:
