@@ -100,12 +100,22 @@ UNSURE, PROMISING = Rival(None), Rival(None, gain=3, error=1)
         (UNSURE, returns(1, 5, 9, 2), returns(2, 6.1, 10, 3), 1),
         (UNSURE, returns(1, 5, 9, 2), returns(9, 1, 5, 6), 0),
         (PROMISING, returns(1, 5, 9, 2), returns(9, 1, 5, 6), 1),
+        (PROMISING, returns(1, 5, 9, 2), returns(2, 4, 10, 1), 1),
         (PROMISING, returns(1, 5, 9, 2), returns(1, 5, 9, 2), 0),
         (PROMISING, returns(1, 5, 9, 2), returns(0, 4.1, 8, 1), 0),
         (UNSURE, [WON] * 9 + [LOST], [WON] * 10, 1),
         (UNSURE, [WON] * 7 + [LOST] * 3, [WON] * 8 + [LOST] * 2, 0),
     ],
-    ids=["better", "noise", "values decide", "the same", "refuted", "never fails", "luck"],
+    ids=[
+        "better",
+        "noise",
+        "values decide",
+        "not overruled",
+        "the same",
+        "refuted",
+        "never fails",
+        "luck",
+    ],
 )
 def test_the_longer_list_wins_only_beyond_noise(longer, short_runs, long_runs, winner):
     assert best_of([UNSURE, longer], [short_runs, long_runs], Endings(), exact=False) == winner

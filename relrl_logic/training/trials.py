@@ -134,7 +134,9 @@ def _is_gain(measured: Sequence[float], promised: float, error: float) -> bool:
     if noise == 0 or error == math.inf:
         return round(low, 9) > 0
     total = statistics.fmean(measured) / noise**2 + promised / error**2
-    return total > _STANDARD_ERRORS * math.sqrt(1 / noise**2 + 1 / error**2)
+    # A short trial is often unlucky, so it takes more to overrule values that are sure.
+    needed = 1 if promised > _STANDARD_ERRORS * error else _STANDARD_ERRORS
+    return total > needed * math.sqrt(1 / noise**2 + 1 / error**2)
 
 
 def scored(runs: Sequence[Run], endings: Endings, *, chance: bool) -> Score:
