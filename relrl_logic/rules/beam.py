@@ -62,6 +62,14 @@ def repeats_in(rules: Sequence[Path]) -> int:
     return len(modes) - len(set(modes))
 
 
+def _varies(quantity: Test, path: Path) -> bool:
+    """Whether it depends on the action, and so may differ within a state."""
+    arguments = range(len(path.head.types))
+    return not quantity.variables.isdisjoint(arguments) or any(
+        not test.variables.isdisjoint(arguments) for test in path.context(quantity.variables)
+    )
+
+
 class _Partial(NamedTuple):
     path: Path
     members: Ints
@@ -194,30 +202,20 @@ class BeamSearch:
     def _preferring(self, rule: _Partial, tests: list[Test], least: float) -> Iterator[Found]:
         """The rule with its best preference, and then with the best to break the ties that stay."""
         path, members = rule
-        state, price = self._actions.state, self._target.penalty
-        if np.diff(state[members]).all() or not self._actions.table.may_prefer:
-            return
-        arguments = range(len(path.head.types))
-        quantities = [
-            quantity
-            for quantity in quantities_in(tests, path)
-            if any(
-                t.variables.intersection(arguments)
-                for t in (quantity, *path.context(quantity.variables))
-            )
-        ]
-        values, score = None, -np.inf
-        potential = self._prize[state[members]][np.diff(state[members], prepend=-1) > 0].sum()
-        for _ in range(self._settings.max_preferences if quantities else 0):
-            if (
-                np.diff(state[members]).all()
-                or potential - price * (cost_of(path) + PREFERENCE_COST) <= least
-            ):
+        table, state, price = self._actions.table, self._actions.state, self._target.penalty
+        quantities, values, score, potential = list[Test](), None, -np.inf, np.inf
+        for _ in range(self._settings.max_preferences if table.may_prefer else 0):
+            own = state[members]
+            is_first = np.concatenate([[True], own[1:] != own[:-1]])
+            potential = min(potential, self._prize[own[is_first]].sum())
+            if is_first.all() or potential - price * (cost_of(path) + PREFERENCE_COST) <= least:
                 return
             if values is None:
-                values = self._actions.table.ranges(path, quantities, self._actions.rows[members])
+                if not (quantities := [q for q in quantities_in(tests, path) if _varies(q, path)]):
+                    return
+                values = table.ranges(path, quantities, self._actions.rows[members])
                 values = values.reshape(len(members), -1)
-            covers = extreme(values, state[members])
+            covers = extreme(values, own)
             gains, potentials, _ = self._scores(members, covers)
             nets = self._rounded(gains - price * (cost_of(path) + PREFERENCE_COST))
             if nets[best := int(nets.argmax())] <= score:
@@ -226,6 +224,8 @@ class BeamSearch:
             score, potential = float(nets[best]), potentials[best]
             yield Found(score, path)
             members, values = members[covers[:, best]], values[covers[:, best]]
+            if not len(members):
+                return
 
     def _scores(self, members: Ints, covers: Bools) -> tuple[Floats, Floats, Floats]:
         """The gain, potential and regret of each column."""

@@ -125,17 +125,17 @@ class Explorer:
         Under chance one try says little, so failing that, the way to the least tried.
         """
         graph = self._graph
+        states, tries, outcomes = graph.states, graph.tries, graph.outcomes.get
         came_by: dict[int, tuple[int, int]] = {start: (END, END)}
         waiting, goal = deque([start]), start
         fewest = math.inf if graph.has_chance and self._settings.retrying else 1
         while waiting and fewest and len(came_by) < self._settings.max_route_states:
             number = waiting.popleft()
-            pairs = graph.states[number].pairs
-            for pair, weight in zip(pairs, self._weights_of(number), strict=True):
-                if graph.tries[pair] < fewest and weight == 1:
-                    fewest, goal = graph.tries[pair], number
-                for target in graph.outcomes.get(pair, ()):
-                    if target != END and target not in came_by:
+            for pair, weight in enumerate(self._weights_of(number), states[number].first_pair):
+                if weight == 1 and tries[pair] < fewest:
+                    fewest, goal = tries[pair], number
+                for target in outcomes(pair, ()):
+                    if target not in came_by and target != END:
                         came_by[target] = number, pair
                         waiting.append(target)
         route = {}
