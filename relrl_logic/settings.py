@@ -67,7 +67,9 @@ class Settings:
     horizon: tuple[int, int] = (40, 300)
     """Values and the policy check look as far ahead as the longest episode, within these bounds."""
     max_noisy_pairs: int = 200_000
-    """Beyond so many in the graph, the older half of the steps is forgotten."""
+    """Beyond so many in the graph, the older half of the steps is forgotten..."""
+    max_noisy_outcomes: float = 7e6
+    """...and so it is once the pairs times the bias's modes come to this, which bounds a refit."""
 
     # Costs.
     doubtful_share: float = 0.1

@@ -263,7 +263,8 @@ class FittedAgent(DistillingAgent):
             if self._larger is not None and self._goals.stage is Stage.SOLVED:
                 self._validate_goals(self._larger, random)
             return
-        if self.experience.forget_beyond(self.settings.max_noisy_pairs):
+        affordable = self.settings.max_noisy_outcomes / max(len(self.bias.modes), 1)
+        if self.experience.forget_beyond(min(self.settings.max_noisy_pairs, int(affordable))):
             self._behaviour = replace(self._behaviour, best_pairs=[])
         if is_due(self.experience.log.size, self._behaviour.size, self.settings):
             self._refit_behaviour()
