@@ -181,6 +181,10 @@ class Settings:
         """For costs that come from a teacher, who shows too few states to check an order."""
         return replace(self, safe_rules=True, risk_cost=50)
 
+    def stubborn(self) -> "Settings":
+        """For a list that still loops after a repair, in a world without chance."""
+        return replace(self, leniency=0, length_penalty=self.length_penalty / 2, exceptions=5)
+
     def faithful(self) -> "Settings":
         """For a list that follows the values closely."""
         return replace(

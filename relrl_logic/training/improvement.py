@@ -128,6 +128,10 @@ def _without_loops(
             return min(attempts, key=lambda attempt: attempt[0])[1]
         costs = costs.in_loops(looping).raised(looping, settings.loop_weight)
         required.update(experience.graph.state_of()[looping].tolist())
-        effort = 3 ** -len(attempts)
-        policy = _induced(experience, costs, policy.paths, settings, required, effort)
+        if len(attempts) > 1 and costs.errors is None and not settings.is_quick:
+            # No short list will do, and a loop that is rare here is common in a larger world.
+            own, effort = settings.stubborn(), 1.0
+        else:
+            own, effort = settings, 3 ** -len(attempts)
+        policy = _induced(experience, costs, policy.paths, own, required, effort)
     return policy
