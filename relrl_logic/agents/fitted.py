@@ -266,7 +266,9 @@ class FittedAgent(DistillingAgent):
         affordable = self.settings.max_noisy_outcomes / max(len(self.bias.modes), 1)
         if self.experience.forget_beyond(min(self.settings.max_noisy_pairs, int(affordable))):
             self._behaviour = replace(self._behaviour, best_pairs=[])
-        if is_due(self.experience.log.size, self._behaviour.size, self.settings):
+        log = self.experience.log
+        # Once steps are forgotten, a refit has no more to go on than the last, and costs as much.
+        if is_due(log.size, self._behaviour.size * (3 if log.forgotten else 1), self.settings):
             self._refit_behaviour()
             if self._larger is not None:
                 self._best, failures = self._validated(self._larger, self._behaviour)
