@@ -54,8 +54,7 @@ def read_agent(path: StrPath) -> tuple[Any, int]:
             f"{path} has format version {version}, which is newer than this release's {VERSION}: "
             "upgrade relrl-logic"
         )
-    if version not in range(1, VERSION + 1) or document.get("sha256") != _checksum(
-        document.get("agent")
-    ):
+    is_whole = document.get("sha256") == _checksum(document.get("agent"))
+    if not (isinstance(version, int) and version > 0 and is_whole):
         raise RelRLError(f"{path} is damaged: its content does not match its checksum")
     return document.get("agent"), version
