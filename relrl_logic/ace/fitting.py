@@ -58,6 +58,10 @@ def fit(settings: StrPath, *, pairs: bool = True) -> Fit:
     """Learns from NAME.s, NAME.kb and, if it exists, NAME.bg.
 
     With `pairs`, a node where no single test helps tries conjunctions of two.
+
+    Gain ratio ranks only the tests of at least average gain, as in C4.5. Pruning uses the exact
+    binomial bound, and raises no subtrees. Pairs are tried cheapest first, up to about 2,000, and a
+    regression's F-test is corrected for the number tried.
     """
     checks.flag("pairs", pairs)
     data = read_data_set(settings)

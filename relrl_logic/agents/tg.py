@@ -1,4 +1,21 @@
-"""RRL-TG: Q-learning on the incremental TG tree, with a P-tree of its choices."""
+"""RRL-TG: Q-learning on the incremental TG tree, with a P-tree of its choices.
+
+After each episode the Q tree learns the targets r + gamma * max Q(s', a'), last step first. A
+truncated episode is backed up from its last state, and a terminated one is not. In each of the
+latest 500 states, the actions with the highest Q are labelled best. The P-tree is induced from
+those labels by information gain and a G-test, and a program has it as `p_value/2`.
+
+The original's settings could not be checked, so the defaults are ours. These are the departures:
+
+- A leaf's value is a moving mean. With a plain mean, a leaf that never splits is held back by the
+  targets that it saw before any reward was known.
+- Leaves are tried for a split once an episode, which makes an episode one batch for Prolog.
+- Constants for `#` join a leaf's tests as they turn up, each with its own counts.
+- Where the two largest rewards are within a tenth of each other, the climb of Q from 0 would swamp
+  their gap. The sums then start afresh whenever the steps have doubled, and if no episode has
+  terminated, Q jumps to where its mean TD error is 0.
+- The P-tree is induced anew from the present Q when it is needed, and plays no part in exploring.
+"""
 
 import math
 from collections import deque

@@ -1,4 +1,8 @@
-"""Where `relrl train` saves, so that neither the training nor any other file is lost."""
+"""Where `relrl train` saves, so that neither the training nor any other file is lost.
+
+Checkpoints come at the ends of episodes: after a second, and then less often, down to every 15
+seconds. While the chosen file holds another agent, they go beside it.
+"""
 
 import os
 import time

@@ -14,6 +14,8 @@ from relrl_logic.worlds.protocol import World
 
 @dataclass(frozen=True)
 class Comparison:
+    """What `compare` returns. `first` and `second` are the two evaluations."""
+
     first: Evaluation
     second: Evaluation
 

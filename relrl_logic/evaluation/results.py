@@ -14,6 +14,8 @@ _RATES = ("success_rate", "optimal_rate")
 
 @dataclass(frozen=True, repr=False)
 class Evaluation:
+    """What `evaluate` returns: its `runs`, and their scores. Returns are not discounted."""
+
     runs: tuple[Run, ...]
     rule_texts: tuple[str, ...] | None = None
     """The policy's clauses, or None if it does not choose by rules."""
@@ -82,6 +84,7 @@ class Evaluation:
 
     @property
     def outcomes(self) -> Counter[Outcome]:
+        """How many runs had each outcome."""
         return Counter(run.outcome for run in self.runs)
 
     @property

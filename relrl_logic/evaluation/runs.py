@@ -19,9 +19,14 @@ SuccessTest: TypeAlias = Callable[[float, bool], bool]
 
 @dataclass(frozen=True)
 class Run:
+    """One episode of an evaluation."""
+
     seed: int
     """`world.reset(seed=seed)` starts this episode again."""
     outcome: Outcome
+    """A "success" met the goal, a "failure" terminated without it, and "ended" terminated in a
+    world that does not say which. A "loop" was cut off in a state that it had been in before, and
+    "cut_off" in a new one."""
     steps: int
     total_reward: float
     success: bool | None

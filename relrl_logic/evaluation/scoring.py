@@ -28,7 +28,11 @@ def evaluate(
     record: Callable[[Step], object] | None = None,
     callback: Callable[[], object] | None = None,
 ) -> Evaluation:
-    """Plays greedy episodes. See docs/evaluation.md.
+    """Plays greedy episodes, on other seeds than any training episode's.
+
+    `agent` is an agent, a `Policy`, or any object with `act(state, actions)`. Its `reset()`, if it
+    has one, is called before each episode. If the world is `deterministic` and the agent is
+    `memoryless`, a loop is not played out: its scores are worked out for the whole step limit.
 
     Args:
         max_steps: Cuts an episode off. By default the limit is the world's own, or fits its size.

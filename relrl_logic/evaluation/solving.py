@@ -170,6 +170,11 @@ def solve(
 
     Nothing is skipped for an agent with memory, or in a probabilistic domain: for both, coming
     back can be right. There the result is the one run that `seed` draws.
+
+    An object of your own that has `reset()` is taken to have memory, unless it sets
+    `memoryless = True`. Without `max_steps`, the limit is 10,000 plus the square of the number of
+    objects, and the run also fails if skipping brings it no nearer the goal for some 3,000 choices.
+    Without `skip_visited` it fails on coming back to a state; with memory, at the eleventh visit.
     """
     checks.flag("skip_visited", skip_visited)
     if max_steps is not None:

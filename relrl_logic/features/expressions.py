@@ -2,6 +2,17 @@
 
 A *concept* holds of some individuals, a *role* of some pairs, and a *number* gives individuals a
 value. In Prolog each is a goal or a few, which may call rules that it adds to the book.
+
+The names in an inferred bias show the rule that made each test:
+
+- `on_differs(X)`: `on` and its goal copy lead from X to different objects.
+- `every_link_up(X)`: `link` leads from X only to objects that are `up`.
+- `clear_along_on(X)`: X is `clear`, or steps of `on` lead to an object that is.
+- `count_link_up(X, N)`: `link` leads from X to N objects that are `up`.
+- `several_link_up(X)`: that count is two or more.
+- `road_steps_to_spare(X, N)`: the nearest `spare` is N steps of `road` away.
+
+`inverse_` reads a relation backwards, and `_arg2` says that X is a literal's second argument.
 """
 
 import itertools

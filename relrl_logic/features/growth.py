@@ -1,4 +1,8 @@
-"""A longer bias, for when a learner meets choices that its tests cannot tell apart."""
+"""A longer bias, for when a learner meets choices that its tests cannot tell apart.
+
+The grammar is searched on the states where a rule took a surely worse action, up to size 8. Up to
+four tests are added at a time: those that tell most of the pairs of actions apart for their size.
+"""
 
 import itertools
 import math

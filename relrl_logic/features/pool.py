@@ -1,6 +1,9 @@
 """The composed tests that an inferred bias starts with: the smallest, and then the worthiest.
 
 Learning takes time in proportion to the number of tests, and with more of them, more fit by chance.
+
+Of a size that does not fit whole, those that mention a goal come first, and then those that split
+the sampled objects most evenly.
 """
 
 from collections.abc import Iterable

@@ -1,4 +1,9 @@
-"""Random walks in a world, and what they show of its predicates."""
+"""Random walks in a world, and what they show of its predicates.
+
+There are 60 walks of up to 80 steps, mostly in the smallest tasks. Work is bounded, so large
+problems get fewer and shorter walks. A world that has `some_actions(most)` is asked for that in
+place of `actions()`.
+"""
 
 import functools
 from collections import Counter

@@ -85,6 +85,7 @@ class Bias:
 
     @classmethod
     def from_file(cls, path: StrPath) -> Self:
+        """Reads a UTF-8 file, which is trusted as a script would be."""
         return cls(Program.from_file(path))
 
     @classmethod
@@ -95,6 +96,7 @@ class Bias:
 
     @classmethod
     def builtin(cls, name: str) -> Self:
+        """The bias of a shipped world, such as "blocks"."""
         return cls.from_file(shipped(name, "bias.pl"))
 
     @property
@@ -103,6 +105,7 @@ class Bias:
 
     @property
     def text(self) -> str:
+        """The source of the bias."""
         return self.program.sources[0].text
 
     def extended(self, text: str) -> Self:

@@ -2,6 +2,8 @@
 
 Those atoms are decided one after another. A subtree is grafted onto each uncertain leaf, and sees,
 as `afterwards(Fact)`, the certain atoms and the uncertain ones that have come true so far.
+
+More than 12 uncertain atoms in a step are drawn independently.
 """
 
 from collections import deque

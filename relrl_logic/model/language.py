@@ -1,4 +1,10 @@
-"""The tests that model trees get besides the bias's own."""
+"""The tests that model trees get besides the bias's own.
+
+Plain tests are the state predicates and equalities. Wider sets add the bias's modes, two facts that
+share an object, counts and numbers, and the names of a type that has 24 objects or fewer. A
+refitted tree is grown with each set, and the shortest description wins. Reward and termination
+trees also ask each test of the next state, as `afterwards(Test)`.
+"""
 
 import itertools
 import math

@@ -47,6 +47,14 @@ class Logged(NamedTuple):
 class WorldModel:
     """Probability trees for what actions do, pay and end, and for when they apply.
 
+    A model can be pickled. It refuses a question that its transitions did not answer: `actions`
+    needs the actions on offer, `end_probability` needs `terminated`, and any question about an
+    action needs a transition that took an action of that predicate.
+
+    A refitted tree has 64 leaves at most, and keeps its latest 5,000 to 10,000 examples. A leaf may
+    leave an atom's arguments open: learning and search pass over one that covers more than 5,000
+    atoms, and `probabilities`, `sample` and `score` refuse more than 250,000.
+
     Args:
         refit: Keeps examples and regrows the trees. Otherwise they are grown by TG.
         dependencies: Lets the atoms of a next state depend on each other.
@@ -83,7 +91,11 @@ class WorldModel:
         return max((score.transitions for score in self.scores.values()), default=0)
 
     def fit(self, transitions: Iterable[Logged | tuple[Any, ...]]) -> Self:
-        """Learns from more transitions, in their order. A log with a fault teaches nothing."""
+        """Learns from more transitions, in their order. A log with a fault teaches nothing.
+
+        A transition is (state, action, reward, next_state), then optionally `terminated` and the
+        actions that were on offer.
+        """
         with orderly_interrupts():
             for steps, endings in self._batches(transitions):
                 random = np.random.default_rng([self._seed, self.transitions, 2])
@@ -92,7 +104,7 @@ class WorldModel:
         return self
 
     def score(self, transitions: Iterable[Logged | tuple[Any, ...]]) -> Scores:
-        """The errors on these transitions. Learns nothing."""
+        """False positives, false negatives and log loss on these, by predicate. Learns nothing."""
         scores = blank_scores(self.bias.states)
         for steps, _ in self._batches(transitions):
             forecasts = self.network.foresee(steps, exact=True)
@@ -218,7 +230,19 @@ class WorldModel:
         )
 
     def to_prolog(self, name: str | None = None, action: str | None = None) -> str:
-        """A standalone program, of all trees or of those chosen as for `draw`."""
+        """A standalone program, of all trees or of those chosen as for `draw`.
+
+        Assert a state's facts, and for the last three those of the next as `next_fact(Fact)`:
+
+        - `next_probability(+Fact, +Action, -P)` answers as `probabilities` does.
+        - `effect_probability(+Fact, +Action, -P)` is the fact's own tree.
+        - `change_probability(+Action, -P)` is the precondition tree.
+        - `offer_probability(+Action, -P)` is the chance that the action is on offer.
+        - `expected_reward(+Action, -Reward)` is the reward tree.
+        - `end_probability(+Action, -P)` is the termination tree.
+        - `dependent_probability(+Fact, +Action, -P)` is an uncertain fact's chance, given those
+          that were decided before it.
+        """
         trees = self.trees(name, action)
         header = (
             f"A model learned by relrl-logic from {counted(self.transitions, 'transition')}.\n"

@@ -1,4 +1,9 @@
-"""A user's rules, kept in front of those that an agent learns."""
+"""A user's rules, kept in front of those that an agent learns.
+
+State predicates that only the kept rules use are added to the bias. A helper that the bias defines
+in the same way is written once. One that clashes is exported as `kept_NAME`, so that each set of
+rules keeps its meaning.
+"""
 
 from collections.abc import Sequence
 

@@ -137,6 +137,12 @@ class Policy:
         return [entry.text for entry in self.runner.entries if entry.rule is not None]
 
     def follow(self, state: State) -> "PolicyFollower | None":
+        """For large problems: the policy in one episode, told only what changes.
+
+        The result has `update(added, deleted)`, `decide(actions)`, and `propose()`, which gives the
+        first solution of `goal_action/1` without a list of actions. `solve` and `evaluate` use it
+        where the world allows. It is None for a program that remembers or draws at random.
+        """
         return PolicyFollower(self, state) if self.memoryless else None
 
     def to_prolog(self, *, values: bool = True) -> str:

@@ -1,4 +1,7 @@
-"""Trees to use without an agent. An example is a state and an atom that `action/1` declares."""
+"""Trees to use without an agent. An example is a state and an atom that `action/1` declares.
+
+Targets keep 15 significant digits, and must lie within ±1e100.
+"""
 
 from collections.abc import Sequence
 from typing import Any, Self

@@ -1,4 +1,9 @@
-"""TG (Driessens, Ramon and Blockeel, 2001): a regression tree that keeps sums, not examples."""
+"""TG (Driessens, Ramon and Blockeel, 2001): a regression tree that keeps sums, not examples.
+
+For each leaf, test and outcome it keeps a count, a sum and a sum of squares. A leaf that has seen
+enough examples splits on the test that most reduces the squared error, if an F-test finds that
+significant. The children start with no statistics, and with the mean of their side.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

@@ -54,7 +54,18 @@ class _Watched:
 
 
 def check_world(world: World, *, episodes: int = 20, max_steps: int = 50, seed: int = 0) -> None:
-    """Raises a RelRLError that names the first mistake found, and how to reach it."""
+    """Raises a RelRLError that names the first mistake found, and how to reach it.
+
+    It plays random episodes and then replays them, so give it the smallest version of a world.
+    These are the mistakes that it finds:
+
+    - facts and actions that are not ground atoms, or that a Prolog world does not declare;
+    - randomness that ignores the seed, and state that survives `reset`;
+    - a state that is not terminal and offers no action;
+    - an offer that has duplicates, or changes when it is asked for twice;
+    - results of the wrong shape, rewards that are not finite, and exceptions;
+    - a world in which no action does anything.
+    """
     check_is_world(world)
     checks.whole("max_steps", max_steps, 1)
     checks.whole("seed", seed)

@@ -13,6 +13,9 @@ from relrl_logic.worlds.rendering import towers_text
 class ColouredBlocks(PrologWorld):
     """Put green on red, in full view: Dabney and McGovern's blocksworld2.
 
+    The paper does not say when an episode ends. By default one ends after the moves of a shortest
+    solution, which is the reading under which TG learns as the paper reports.
+
     Args:
         reward: "shortest" pays 1 only for a shortest solution, as in the paper; "goal" for any.
         moves: "legal", or "all" to offer illegal moves too, which change nothing.

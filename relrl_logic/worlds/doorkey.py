@@ -53,7 +53,13 @@ def _at_goal(reward: float, terminated: bool) -> bool:
 
 
 class DoorKey(GymWorld):
-    """MiniGrid's DoorKey, in full view. Each episode draws a size, which counts the walls."""
+    """MiniGrid's DoorKey, in full view. Each episode draws a size, which counts the walls.
+
+    Sizes run from 5 to 1,000, and are its `tasks()`. States hold `agent(X, Y, Heading)`,
+    `door(Status)`, `wall(X, Y)`, and `at(Thing, X, Y)` for the key, the door and the goal. The
+    actions are `go(ahead)`, the turns `go(left)` and `go(right)`, `pickup` and `toggle`. MiniGrid's
+    `drop` and `done`, which it lists as unused here, are not offered.
+    """
 
     def __init__(self, size: int | Iterable[int] = (5, 6)) -> None:
         given = size if isinstance(size, Iterable) and not isinstance(size, str) else [size]

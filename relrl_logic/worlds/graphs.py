@@ -42,6 +42,9 @@ def from_networkx(graph: Any, *, focus: object = None, type_key: str = "type") -
     Every node and edge needs a type, under `type_key`; its other data are attributes. An edge is
     called `edge(From, To)`, with its key too in a multigraph, and an undirected one holds both
     ways. Booleans become `true` and `false`, sequences lists, and None no attribute.
+
+    The facts are `object(Id, Type)`, `relation(Id, Type, From, To)`, `attribute(Id, Name, Value)`
+    for objects and relations alike, and `focus(Id)`.
     """
     if not all(hasattr(graph, name) for name in ("nodes", "edges", "is_directed", "is_multigraph")):
         raise RelRLError(f"expected a NetworkX graph, not {type(graph).__name__}")
@@ -70,6 +73,8 @@ def graph_bias(actions: Iterable[Atom], *, static: Iterable[object] = ()) -> Bia
 
     `actions` are declarations, such as `("move", "object", "object")`. Tests may name the
     `static` objects, which should be in every observation.
+
+    For UTreeAgent, a test on an object two relations away needs `fringe_depth=3`.
     """
     declarations = [f"action({atom_text(action)}).\n" for action in actions]
     modes = [_STATIC.format(to_text(_term(name))) for name in static]

@@ -1,4 +1,12 @@
-"""How long an episode may run when the user does not say. docs/worlds.md has the table."""
+"""How long an episode may run when the user does not say.
+
+A world's own limit comes first. Otherwise, where n is the number of objects in the first state:
+
+- `learn` allows 4n steps, and 200 at least.
+- `evaluate` allows ten times `optimal_steps()` and 100 more, if the world has that method.
+- `solve`, and `evaluate` in a deterministic PDDL problem with a goal, allow 10,000 + n².
+- In any other world, `evaluate` allows 50n steps, and 1,000 at least.
+"""
 
 from collections.abc import Iterator
 from numbers import Integral

@@ -19,6 +19,10 @@ class Logistics(PrologWorld):
     The defaults are the first setting of Croonenborghs et al. (2006). The second is
     `Logistics(boxes=4, trucks=2, cities=2, goals=3)`.
 
+    States hold `box_on_truck/2`, `box_in_city/2`, `truck_in_city/2` and `destination/2`. The
+    actions are `load_box_on_truck(Box, Truck)`, `unload_box_on_truck(Box, Truck)` and
+    `move(Truck, City)`.
+
     Args:
         goals: How many boxes have a destination; by default, all. Each episode draws them anew.
         moves: "all" offers every ground action, and an illegal one changes nothing; or "legal".

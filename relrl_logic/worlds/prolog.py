@@ -37,7 +37,11 @@ def _parameter_text(value: object) -> str:
 
 
 class PrologWorld(RelationalEnv):
-    """A world whose rules are a Prolog file. `parameters` override its `parameter/2` facts."""
+    """A world whose rules are a Prolog file. `parameters` override its `parameter/2` facts.
+
+    Lists and ranges arrive in Prolog as lists, and booleans as `true` and `false`. A tuple that
+    starts with a name is a compound term.
+    """
 
     def __init__(self, path: StrPath, /, **parameters: object) -> None:
         super().__init__()

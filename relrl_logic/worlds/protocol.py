@@ -27,7 +27,25 @@ class NoActionAtStart(RelRLError):
 
 
 class World(Protocol):
-    """Gymnasium's interface and `actions()`. docs/worlds.md lists the optional methods."""
+    """Any object with Gymnasium's `reset(seed=)` and `step(action)`, and with `actions()`.
+
+    It may also have any of these:
+
+    - `tasks()` gives ids, smallest first, for `reset(seed=..., options={"task": id})`.
+    - `optimal_steps()` gives the fewest steps to the goal, for scoring. No learner sees it.
+    - `step_limit()` gives the world's own limit on the episode that has just begun, or None.
+    - `picture()` gives the state as SVG text, for reports and notebooks. `Canvas` helps to draw it.
+    - `whole_state()` gives all the facts, hidden ones too. Only reports read it.
+    - `goal_markers`, such as `{"wanted": ("at", True)}`, tells `Bias.infer` that a `wanted` fact
+      asks for an `at` fact to hold. With False, it asks that the fact should not.
+    - `deterministic = True` promises that the state and the action settle all that `step` returns,
+      apart from truncation at `step_limit()`. A policy that loops is then found out at once.
+    - `offers(action)` says whether an action is on offer, and `advance(action)` is `step` with the
+      change in place of the state: (added, deleted, reward, terminated, truncated, info). With
+      both, goal rules run in a large world without listing its actions.
+
+    A subclass that overrides `step` or `actions` does not inherit the last two items.
+    """
 
     def reset(self, *, seed: int | None = None) -> tuple[State, dict[str, Any]]: ...
 

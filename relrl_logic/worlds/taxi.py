@@ -20,7 +20,12 @@ def _delivered(reward: float, terminated: bool) -> bool:
 
 
 class Taxi(GymWorld):
-    """Gymnasium's Taxi. Positions are (column, row), from the north-west corner."""
+    """Gymnasium's Taxi. Positions are (column, row), from the north-west corner.
+
+    States hold `taxi(Column, Row)`, `at(destination, Column, Row)`, `wall_east_of(Column, Row)`,
+    and `at(passenger, Column, Row)` or `aboard`. All six actions are always on offer: `move(north)`
+    and the like, `pickup` and `dropoff`.
+    """
 
     def __init__(self) -> None:
         name = f"Taxi-v{find_highest_version(None, 'Taxi')}"

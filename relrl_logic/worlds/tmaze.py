@@ -14,7 +14,7 @@ class TMaze(PrologWorld):
     """A cue at the start names the arm that pays 1; the other costs 1.
 
     Args:
-        length: The steps from the cue to the junction, and so the `history` that is needed.
+        length: The steps from the cue to the junction.
         distractors: Lamps, each of which takes a random colour at every step.
         moves: "legal", or "all" to offer every direction everywhere; a wall stops the agent.
     """

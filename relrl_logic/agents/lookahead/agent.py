@@ -1,4 +1,24 @@
-"""Model-assisted relational RL (Croonenborghs, Ramon, Blockeel and Bruynooghe, 2006)."""
+"""Model-assisted relational RL (Croonenborghs, Ramon, Blockeel and Bruynooghe, 2006).
+
+These departures from the paper hold for `preset="paper"` too:
+
+- There is a tree for each state predicate and action, not one for each predicate, and its first
+  test is always whether the atom holds now.
+- Termination and the actions on offer are learned. A step that is sure to end the episode is worth
+  its predicted reward.
+- The paper leaves open how atoms are sampled, how it explores and how TG is set. Here samples are
+  weighted, exploration is Boltzmann, and pruned actions are still tried now and then. A model tree
+  splits on a plain test after about 4 exceptions, and on any other after 20.
+- An episode's Q targets all come from the trees as they were when it began. Where the largest
+  rewards are close together, the Q trees restart as TGAgent's do.
+- Repeated states are merged, and a search has a budget.
+- Q(s, a) is learned beside Q(s, a, s'), for depth 0.
+- The paper does not print its blocks bias, so ours differs. Its logistics bias has only the state
+  predicates, and ours adds two background predicates.
+
+The default also refits as FittedAgent does, on the actions that are not pruned. Half of its
+episodes follow the lookahead, and half explore as FittedAgent does.
+"""
 
 from collections.abc import Sequence
 from typing import Any, Self
@@ -52,17 +72,24 @@ _DISTILLED = (
 class LookaheadAgent(DistillingAgent, Stateful):
     """Learns a `model` of its world as it acts, and searches it. Options default to the preset's.
 
+    An option that is given overrides the preset's. All of the switches, from `refit` to `rollouts`,
+    are on by default. The preset "paper" turns them off and `always_plan` on, and has a `gamma` of
+    0.9 in place of 0.95.
+
     Args:
         preset: "default", or "paper" for the algorithm of Croonenborghs et al.
-        depth: The most steps that `plan` looks ahead.
-        width: The most next states imagined for each action.
-        budget: The most states imagined in one search.
-        explore_depth: The most steps looked ahead while learning.
-        temperature: Of Boltzmann exploration, as a share of the largest reward seen.
-        refit: Keeps experience and regrows all trees. Otherwise they are grown by TG.
+        depth: The most steps that `plan` looks ahead: 2 by default, and never over 200.
+            At 0, `action_values` gives Q(s, a).
+        width: The most next states imagined for each action: 4, or 2 in the paper's preset.
+        budget: The most states imagined in one search: 1,000 by default, and up to a million.
+        explore_depth: The most steps looked ahead while learning: 1 by default.
+        temperature: Of Boltzmann exploration, as a share of the largest reward seen: 0.03, or
+            0.1 in the paper's preset.
+        refit: Keeps experience and regrows all trees. Otherwise they are grown by TG, and cannot
+            count, undo a split, or name objects that the bias does not.
         dependencies: Lets the atoms of a next state depend on each other.
         adaptive: Looks less far ahead while the model makes errors that matter.
-        selective: Below the root, searches on only from the promising actions.
+        selective: Below the root, searches on only from a state's three best actions.
         cautious: `plan` leaves the distilled policy only for an action that is clearly better.
         rollouts: `plan` values the end of a line by following the policy. Otherwise by a Q tree.
         always_plan: `act` looks ahead as `plan` does. Otherwise it follows the distilled policy.
@@ -226,7 +253,11 @@ class LookaheadAgent(DistillingAgent, Stateful):
         method: str = "act",
         depth: int | None = None,
     ) -> Explanation:
-        """Why `act` chooses as it does, or with the method "plan" why `plan` does at a `depth`."""
+        """Why `act` chooses as it does, or with the method "plan" why `plan` does at a `depth`.
+
+        An explanation of `plan` has its `reason`, the `line` of actions that it expects, and
+        whether that line `ends` the episode.
+        """
         if checks.one_of("method", method, ("act", "plan")) == "plan" or self.settings.always_plan:
             return explained(self._planned(state, actions, depth))
         if depth is not None:
@@ -293,6 +324,11 @@ class LookaheadAgent(DistillingAgent, Stateful):
         return super().from_json(data | {"options": options}, trust=trust)
 
     def to_prolog(self, *, values: bool = True) -> str:
+        """A standalone program with the policy, `q_value/2` and the model: see `WorldModel`.
+
+        It does not search. With `always_plan`, `best_action/2` is a list distilled from the
+        lookahead on 200 recent states, so it may choose otherwise than `act`.
+        """
         prunes = self._no_ops.prunes
         trees = [
             named

@@ -1,4 +1,9 @@
-"""Pruning the actions that change nothing."""
+"""Pruning the actions that change nothing.
+
+An action is pruned if its chance of changing anything is under 0.02, unless that leaves none.
+Nothing is pruned where changing nothing has paid more than 0, or more than some other step, since
+waiting may be best there.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

@@ -2,6 +2,11 @@
 
 In a right model, an action whose line returns more than the policy's own is an improvement, and
 taking such actions cannot cycle. A Q tree at the leaves promises neither.
+
+`plan` first follows the policy in the model, until the episode ends or a state repeats. It then
+tries each line of up to `depth` actions that could do better, and follows the policy from its end.
+With `cautious`, a line has to win by more than the standard deviation of its own return. Where the
+policy's rollout outlasts the budget, the policy's choice stands.
 """
 
 import math

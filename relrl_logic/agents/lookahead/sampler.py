@@ -1,4 +1,8 @@
-"""Imagined steps, from the learned model and the learned values alone."""
+"""Imagined steps, from the learned model and the learned values alone.
+
+An imagined state is dropped if it has a cycle in a relation that has never had one, or if the
+bias's rules go wrong on it.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar

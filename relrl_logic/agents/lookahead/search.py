@@ -1,4 +1,11 @@
-"""Sparse lookahead (Kearns, Mansour and Ng, 2002) by iterative deepening, on a graph of states."""
+"""Sparse lookahead (Kearns, Mansour and Ng, 2002) by iterative deepening, on a graph of states.
+
+This is the paper's search, and is used while learning and without `rollouts`. It deepens one level
+at a time, best actions first, and expands a state once however many routes lead to it. Values are
+averaged over next states and maximised over actions, and the last level uses Q(s, a, s'). With
+`cautious`, an action replaces the policy's only if it is still better with every leaf of Q moved
+against it by the leaf's spread.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple

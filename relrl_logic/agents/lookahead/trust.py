@@ -1,4 +1,9 @@
-"""How far the model can be trusted to look ahead."""
+"""How far the model can be trusted to look ahead.
+
+Each real step is compared with the nearest imagined outcome, in reward, value and ending. The mean
+error over about 100 steps is `agent.trust.error`, and the depth is at most 0.1 divided by it. Noise
+in the reward counts as error too.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

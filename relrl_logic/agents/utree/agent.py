@@ -37,25 +37,31 @@ class UTreeAgent(Agent):
     An option that is None takes its value from the `preset`.
 
     Args:
-        history: The longest fixed lag, as in `steps_ago(4, cue(left))`.
+        history: The longest fixed lag, as in `steps_ago(4, cue(left))`, up to 64. The candidate
+            tests grow in proportion.
         recall: Whether distinctions may ask about the whole episode, with `earlier` and
             `when_last`. By default they may, unless `history` is 0.
         epsilon: The chance of a random action while learning.
-        warmup: The steps over which curiosity gives way to epsilon-greedy control.
+        warmup: The steps over which curiosity gives way to epsilon-greedy control; by default
+            5,000.
         lifted: Whether tests may ask about an action's arguments, in place of a Q for each ground
             action. By default an action is lifted if a mode of the bias can ask about them.
-        memory: The most instances kept; the oldest episodes go first.
+        memory: The most instances kept; by default 50,000. The oldest episodes go first.
         trace: Watkins's lambda: how far values follow real trajectories, not the leaves' model.
+            By default 0.8.
         optimism: An action is worth 0 at least until it has been taken this often in a leaf.
-            With 0, an action that was never taken there is worth the lowest Q of all.
-        adapt: Whether to forget, too, all that came before a change in the rewards.
+            With the default of 0, one that was never taken there is worth the lowest Q of all.
+        adapt: Whether to forget all that came before a change in the rewards, as by default.
         restructure: Whether tests in the tree are reviewed, pulled up and pruned.
-        fringe_depth: The most tests that are tried together.
-        significance: The level of the Kolmogorov-Smirnov test.
+        fringe_depth: The most tests that are tried together, up to 4.
+        significance: The level of a split; by default 0.01 for all of a node's candidates.
         alpha: The chance that a node's sample of distinctions holds one of the best share `k`.
-        k: See `alpha`.
-        thinning: Temporal sampling: "auto", 0 for none, or c to leave out every cth instance.
-        preset: "default", or "paper" for the paper's own algorithm.
+        k: See `alpha`. The defaults give a sample of 459, and the most allowed is 100,000.
+        thinning: Temporal sampling: 0 for none, c to leave every cth instance out of the tests,
+            or by default "auto", which follows the measured autocorrelation.
+        preset: "default", or "paper" for the paper's own algorithm. That turns off `recall`,
+            `warmup`, `lifted`, `trace` and `adapt`, and sets `memory` to a million, `optimism`
+            to 25, `thinning` to 10 and `significance` to 0.001 for each candidate.
     """
 
     kind = "utree"
@@ -182,6 +188,12 @@ class UTreeAgent(Agent):
         return explained(q, window, memory, offered, leaves, values)
 
     def to_prolog(self, *, values: bool = True) -> str:
+        """Ordered clauses, with the definitions of `steps_ago/2`, `earlier/1` and `when_last/2`.
+
+        Those read `past_steps/1`, a list of Facts-Action with the latest step first. Assert it
+        yourself, or call `remember(Facts, Action)` after each step, which keeps only the steps that
+        a test can still need.
+        """
         return program.program_text(self.learner.q, self.theory, self._header())
 
     def trees(self, values: bool = False) -> tuple[list[Tree], LeafLabel]:

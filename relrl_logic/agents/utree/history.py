@@ -1,4 +1,9 @@
-"""What the agent adds to a bias: time offsets, past actions, and which actions are lifted."""
+"""What the agent adds to a bias: time offsets, past actions, and which actions are lifted.
+
+A bias cannot define `steps_ago/2`, `past_steps/1`, `action_values/1` or `action_facts/2`. If it
+uses the name `earlier`, `when_last` or `remember`, or the prefix `did_`, the agent's gains an
+underscore.
+"""
 
 from collections.abc import Sequence
 

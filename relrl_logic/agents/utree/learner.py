@@ -1,4 +1,20 @@
-"""The store, the trees and their values, kept in step with one another."""
+"""The store, the trees and their values, kept in step with one another.
+
+- Control is epsilon-greedy. During the warm-up, a falling share of steps takes an action that is
+  new in the observation, or that has changed facts which seldom change.
+- Values come from value iteration over the leaves, of 2,000 sweeps at most. Lambda-returns along
+  the stored episodes then correct them, because a leaf that hides state lets the model join the
+  start of one path to the end of another.
+- The tree is revised whenever the store has grown by a sixth. A clearly better test is pulled up, a
+  test that is no longer significant is pruned, and then leaves are expanded.
+- Single tests are tried first. Only if none is utile are chains of tests tried, and crossings such
+  as an exclusive or.
+- A test is utile if it separates the targets of some action, by a Kolmogorov-Smirnov test or by a
+  G-test on their share of high targets. The evidence is corrected for the number of candidates, and
+  must hold again on a sample that is thinned for autocorrelation.
+- If the same actions in the same leaves come to pay very differently, all that came before the
+  change is forgotten.
+"""
 
 from array import array
 from collections.abc import Sequence

@@ -1,4 +1,28 @@
-"""Steps 4 and 5 of the paper's algorithm, with its equations 4 to 6, for `preset="paper"`."""
+"""Steps 4 and 5 of the paper's algorithm, with its equations 4 to 6, for `preset="paper"`.
+
+The preset pools the actions, uses the Kolmogorov-Smirnov test alone and uncorrected, and demands
+that every pair of fringe leaves differ. Each stale node gets the distinction tree with the lowest
+mean log p, or is pruned with all below it.
+
+Where the paper is silent, the preset acts at random until its first distinction, since a greedy
+agent's pooled targets hardly vary and no first split is found. It values a seldom seen action at 0
+or more, so as not to repeat the one action that has paid. A leaf needs 16 instances to split, and
+the end of an episode is worth 0 and clears the history.
+
+The preset and the default both depart from the text in these ways:
+
+- Equations 2 and 4 use the reward that follows an instance, not r(i).
+- Equation 5 ranges over distinct pairs of leaves, and 6 is an argmin, in logarithms.
+- Equation 8 divides by D squared. Its randomisations are rotations, which keep autocorrelation.
+- The bound on the sample is 458.2, so 459 single tests and 459 chains are drawn, not 458.
+- Values are iterated, and the tree revised, at intervals that grow with the store. That bounds the
+  cost of a step.
+- Value iteration is run for only the three best candidates of each kind, and by default for none.
+- Every cth instance is left out of the tests but not forgotten, so that history stays whole.
+- Variable memories are Prolog's joint bindings, which are stricter than sets.
+- A test is pulled up only to where its variables are in scope.
+- Memory is bounded, by `memory`.
+"""
 
 import itertools
 from collections.abc import Sequence

@@ -1,4 +1,10 @@
-"""The tests about an episode's whole past that follow from a bias's tests about the present."""
+"""The tests about an episode's whole past that follow from a bias's tests about the present.
+
+A mode is tried at fixed lags only if its rule cannot list its `+` arguments, or if its answers
+change too fast: over all modes, 16 answers a step may cease to hold. `earlier` with a free
+variable, as in a threshold, is not tried if it would search over 100 answers in an episode. Give
+such a condition a rule of its own.
+"""
 
 import itertools
 from collections.abc import Iterable, Iterator, Sequence

@@ -1,4 +1,7 @@
-"""Value iteration, with the leaves as states."""
+"""Value iteration, with the leaves as states.
+
+On models of this size it is quicker than prioritised sweeping: see benchmarks/utree_sweeping.py.
+"""
 
 import math
 from typing import NamedTuple

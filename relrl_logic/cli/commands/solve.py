@@ -15,7 +15,7 @@ def command(
         bool, typer.Option(help="Pass over moves that lead back to a visited state.")
     ] = True,
     max_steps: Annotated[
-        int | None, typer.Option(help="Give up here. Default: by the size.")
+        int | None, typer.Option(help="Give up after this many steps. Default: by the size.")
     ] = None,
     seed: options.Seed = 0,
     trust: options.Trust = False,

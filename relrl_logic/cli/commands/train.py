@@ -64,11 +64,13 @@ def command(
     ] = None,
     episodes: Annotated[
         int | None,
-        typer.Option(help=f"Default: {_EPISODES}; {_EPISODES_WITH_TASKS} for PDDL and RDDL."),
+        typer.Option(
+            help=f"How many. Default: {_EPISODES}; {_EPISODES_WITH_TASKS} for PDDL and RDDL."
+        ),
     ] = None,
     steps: Annotated[int | None, typer.Option(help="Train for steps instead of episodes.")] = None,
     max_steps: options.MaxSteps = None,
-    seed: Annotated[int | None, typer.Option(help="Default: 0.")] = None,
+    seed: Annotated[int | None, typer.Option(help="The agent's seed. Default: 0.")] = None,
     out: Annotated[
         Path | None, typer.Option("--out", "-o", help="Where to save. Default: a new agent*.relrl.")
     ] = None,

@@ -1,4 +1,9 @@
-"""Makes problems, and keeps those for testing apart from those for training."""
+"""Makes problems, and keeps those for testing apart from those for training.
+
+The generator grows an eye space, rings it with white stones, and makes up to four flaws. It then
+puts stones on up to a third of the open points, so that whoever plays first wins and Black needs
+three moves or more. A hash that is equal for isomorphic shapes gives a third of them to "test".
+"""
 
 import hashlib
 from functools import lru_cache

@@ -22,6 +22,14 @@ class TsumeGo(RelationalEnv):
 
     The capture pays 1, and a game that ends without it costs 1.
 
+    States hold the shape, as `adjacent(P, Q)` and `borders(P, String)`; what is on each open point,
+    as `empty(P)`, `ko(P)` and `stone(P, String)`; and the strings, as `colour(String, Colour)` and
+    `liberty(String, P)`. The strings `marked` and `wall` are the target and Black's wall.
+
+    In a diagram, `X` is Black, `O` is White and `@` is the marked string. `.` is an empty open
+    point, `*` is one that ko forbids, and `-` is outside. Columns are a to t without i, on a 19 by
+    19 board. Black strings with a liberty outside are the wall.
+
     Args:
         points: The number of open points, from 5 to 12, or several to draw from.
         split: "train" or "test". No shape is in both, however it is turned or placed.

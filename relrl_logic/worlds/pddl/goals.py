@@ -1,4 +1,7 @@
-"""What a goal asks for, in ground literals: to tell learners, and to count those still unmet."""
+"""What a goal asks for, in ground literals: to tell learners, and to count those still unmet.
+
+Quantifiers are spelled out for up to 100,000 instances. The parts that are left give no atoms.
+"""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypeAlias

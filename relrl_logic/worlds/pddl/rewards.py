@@ -1,9 +1,16 @@
-"""What the end of an episode pays. docs/pddl.md gives the reasons.
+"""What the end of an episode pays.
 
 Where a problem has costs and a goal but no reward for it, a learner would gain by stopping at a
 dead end, or by putting the costs off for ever. So the ends are paid for. But a learner discounts,
 which makes a large reward at the goal a reason to hurry at any price. So they are paid little more
 than is needed, which depends on what finishing can cost.
+
+Let C be that cost, and c the cost of the cheapest step. A dead end costs 2C. The goal pays
+2C - 100c if that is positive, since 100c is what dawdling costs anyway at a discount of 0.99.
+
+C and c come from one search of at most 20,000 steps, of which learners see nothing else. If it sees
+every reachable state, C is the cost of a cheapest plan from the worst state that has one. Otherwise
+c is 0, and C is twice the cost of the plan that it found, or is estimated from the problem's size.
 """
 
 from typing import NamedTuple

@@ -57,6 +57,15 @@ class PDDLWorld(RelationalEnv):
     """Each episode is one of `problems`, which are files or folders. See docs/pddl.md.
 
     Without `problems`, they are those in the domain's own file.
+
+    A folder stands for its `.pddl` and `.ppddl` files, in sorted order. A file that holds a domain
+    as well as problems uses that domain, which must have the given one's name. Where a file holds
+    several problems, each task is `path#name`.
+
+    `actions()` follows the domain's order, and is alphabetical within each action. If the goal
+    holds at the start, `reset` gives `info["is_success"]`, and the first step ends the episode with
+    the goal's reward and changes nothing. `state_signatures`, `action_signatures`, `subtypes`,
+    `constants` and `goal_markers` describe the domain for `Bias.infer`.
     """
 
     def __init__(

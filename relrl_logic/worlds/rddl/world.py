@@ -41,6 +41,18 @@ class RDDLWorld(RelationalEnv):
 
     `domain` is a file, or a name in rddlrepository. `instances` are files or folders, or the
     repository's numbers; by default all of those, or the instances in the domain's own file.
+
+    An instance's non-fluents may be in any of the files. Where a file holds several instances, each
+    task is `path#name`. After `reset(seed=s)`, the same actions give the same states and rewards as
+    in pyRDDLGym. `reset` gives the instance's discount as `info["discount"]`.
+
+    The horizon truncates an episode, and so does a broken state invariant, or a broken state-action
+    constraint that mentions no action. A `termination` condition or `terminate-when` terminates it,
+    and so does a state with no legal action.
+
+    These are refused, besides continuous actions: actions whose value is an object, constraints
+    that draw at random or mention an intermediate or next-state fluent, external Python functions,
+    over 5 million ground fluents, and preconditions that 200,000 tries do not settle.
     """
 
     def __init__(self, domain: StrPath, instances: Instances | None = None) -> None:
