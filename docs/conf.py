@@ -30,6 +30,9 @@ suppress_warnings = ["misc.highlighting_failure"]
 ROOT = Path(__file__).parents[1]
 OUTSIDE = {"README.md": "index.md", "CHANGELOG.md": "changelog.md"}
 
+# Public to the rest of the package, but of no use to its users.
+INTERNAL = {"to_json", "from_json", "clause_texts", "compatible", "within", "footnotes", "remarks"}
+
 
 def filled(app: Sphinx, page: str, source: list[str]) -> None:
     """Brings in the pages from outside docs/, and the parts that are made from the code."""
@@ -38,6 +41,7 @@ def filled(app: Sphinx, page: str, source: list[str]) -> None:
         text = text.replace(f"../{name}", inside)
     text = re.sub(r"<!-- names of (\S+) -->", lambda found: _package(found[1]), text)
     text = re.sub(r"<!-- api (\S+) -->", lambda found: _entry(found[1]), text)
+    text = re.sub(r"(?m)^### \[(\S+)\.py\]\(\S+\)$", lambda found: _module(found[1]), text)
     source[0] = text.replace("<!-- options of each command -->", "\n".join(_commands()))
 
 
@@ -63,6 +67,12 @@ def _entry(path: str) -> str:
     return f"```{{eval-rst}}\n{directive}\n```"
 
 
+def _module(path: str) -> str:
+    """In the repository the heading links to the module. On the site its docstring follows."""
+    module = import_module(f"relrl_logic.{path.replace('/', '.')}")
+    return f"### {path}.py\n\n{inspect.getdoc(module)}"
+
+
 def _commands() -> Iterator[str]:
     group: Any = typer.main.get_command(build_app())
     for name, command in group.commands.items():
@@ -86,11 +96,11 @@ def converted(app: Sphinx, kind: str, *details: Any) -> None:
 
 def is_left_out(app: Sphinx, kind: str, name: str, member: Any, skip: bool, _: Any) -> bool:
     """Without a docstring only methods are listed, and none that just fill in a protocol."""
+    if name in INTERNAL:
+        return True
     text, home = getattr(member, "__doc__", None) or "", getattr(member, "__module__", None) or ""
     if text or not (inspect.isroutine(member) or isinstance(member, property)):
         return skip or text.startswith("Alias for field")
-    if name in ("to_json", "from_json"):
-        return True
     return name.startswith("_") or home.startswith(("relrl_logic.agents", "relrl_logic.worlds"))
 
 

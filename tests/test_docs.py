@@ -74,7 +74,9 @@ def shell(commands):
 )
 def test_a_pages_python_runs(page, clone, capsys):
     run_python(page)
-    assert "Nothing was learned" not in capsys.readouterr().out
+    printed = capsys.readouterr().out
+    assert "Nothing was learned" not in printed
+    assert "success rate  0.0%" not in printed
 
 
 def test_every_command_has_the_options_that_it_is_given():
