@@ -76,6 +76,8 @@ class StateGraph:
         self.passed_over: Counter[int] = Counter()
         """How often it came earlier in the offer than what a teacher chose."""
         self.outcomes: dict[int, dict[int, Outcome]] = {}
+        self.links = 0
+        """How many of the outcomes lead to another abstract state."""
         self.begun: Counter[int] = Counter()
         """How many episodes began in each abstract state."""
         self.longest = 0
@@ -115,6 +117,7 @@ class StateGraph:
         self.has_ended |= target == END
         self.tries[pair] += 1
         outcomes = self.outcomes.setdefault(pair, {})
+        self.links += target not in outcomes and target != state
         outcomes.setdefault(target, Outcome()).add(reward)
         self.has_chance |= len(outcomes) > 1 or outcomes[target].squares > 0
         self.has_chance_moves |= len(outcomes) > 1

@@ -7,6 +7,7 @@ The name "[]" makes a list.
 import math
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from numbers import Integral, Real
 from typing import Annotated, Any, TypeAlias
 
@@ -36,6 +37,7 @@ _UNSAFE = re.compile(r"[\\'\"\x00-\x1f\x7f-\x9f]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _TOO_LARGE = 10**4000
 _CACHE_SIZE = 100_000
+_NAME, _NAME_OR_INTEGER = frozenset({str}), frozenset({str, int})
 _texts: dict[Atom, str] = {}
 
 
@@ -88,7 +90,14 @@ def _float_text(value: float) -> str:
 
 def has_only_names(atom: Atom) -> bool:
     """Only such an atom's text may be remembered: as keys, 1, 1.0 and True are the same."""
-    return all(type(part) is str for part in atom)
+    return _NAME.issuperset(map(type, atom))
+
+
+def _is_flat(term: Any) -> bool:
+    return type(term) is tuple and _NAME_OR_INTEGER.issuperset(map(type, term))
+
+
+_flat_text = lru_cache(_CACHE_SIZE)(to_text)
 
 
 def atom_text(atom: object) -> str:
@@ -100,7 +109,7 @@ def atom_text(atom: object) -> str:
     try:
         if not isinstance(atom, tuple):
             raise ValueError('an atom is a tuple, as in ("on", "a", "b") or ("raining",)')
-        text = to_text(atom)
+        text = _flat_text(atom) if _is_flat(atom) else to_text(atom)
     except ValueError as error:
         raise RelRLError(f"malformed atom {shown(atom)}: {error}") from None
     if has_only_names(atom):
@@ -147,7 +156,7 @@ def as_state(state: object) -> State:
 
 def plain(term: Any) -> Any:
     """The same term without NumPy's types, fit for JSON."""
-    if type(term) in (str, int, float):
+    if type(term) in (str, int, float) or _is_flat(term):
         return term
     if isinstance(term, tuple):
         return tuple([plain(part) for part in term])

@@ -38,6 +38,9 @@ class Objective:
         self._members = cache(lambda rule: examples.actions[rule.head].covered(rule))
         self._covers: dict[Path, Cover] = {}
         self._risks: dict[Path, float] = {}
+        self._costs: dict[tuple[Path, ...], float] = {}
+        self._regrets: dict[tuple[Path, ...], float] = {}
+        self._shares_errors = any(own.errors is not None for own in examples.actions.values())
         self._outcomes: dict[tuple[Path, ...], Cover] = {}
 
     def loss(self, rules: Sequence[Path], penalty: float | None = None) -> float:
@@ -45,16 +48,20 @@ class Objective:
         return round(math.log(self.regret(rules)) + penalty * self.cost(rules), 8)
 
     def regret(self, rules: Sequence[Path]) -> float:
-        return float(self.outcome(rules).regret.sum() + self._floor)
+        if (key := tuple(rules)) not in self._regrets:
+            self._regrets[key] = float(self.outcome(key).regret.sum())
+        return self._regrets[key] + self._floor
 
     def is_exact(self, rules: Sequence[Path]) -> bool:
         """Whether too little regret is left to pay for another test."""
         return math.log(self.regret(rules) / self._floor) < self._settings.length_penalty
 
     def cost(self, rules: Sequence[Path]) -> float:
-        weight = self._settings.risk_cost
-        cost = sum(cost_of(rule) + weight * self.risk(rule) for rule in rules)
-        return round(cost - self.discount(rules), 6)
+        if (key := tuple(rules)) not in self._costs:
+            weight = self._settings.risk_cost
+            cost = sum(cost_of(rule) + weight * self.risk(rule) for rule in rules)
+            self._costs[key] = round(cost - self.discount(rules), 6)
+        return self._costs[key]
 
     def discount(self, rules: Sequence[Path]) -> float:
         """A teacher shows so few states that rules often tie. Then those most alike win."""
@@ -90,7 +97,8 @@ class Objective:
         if self._settings.safe_rules and saved.sum() == 0:
             return True
         own = np.minimum(without.variance + within.variance, saved**2).sum()
-        noise = np.sqrt(own + np.sum((self._errors(longer) - self._errors(shorter)) ** 2))
+        shared = self._errors(longer) - self._errors(shorter) if self._shares_errors else 0
+        noise = np.sqrt(own + np.sum(shared**2))
         extra = self.cost(longer) - self.cost(shorter)
         return bool(saved.sum() > self._settings.standard_errors * noise * min(extra, 1))
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 import numpy as np
 
@@ -26,6 +27,7 @@ class _Search:
     def __init__(self, examples: Examples, settings: Settings, budget: Budget) -> None:
         self._examples, self._settings, self._budget = examples, settings, budget
         self._objective = Objective(examples, settings)
+        self._shortenings = cache(_shortenings)
 
     def run(self, start: Sequence[Path]) -> Iterator[Rule]:
         objective, penalty = self._objective, self._settings.length_penalty
@@ -43,7 +45,8 @@ class _Search:
         for weight in other_weights:
             if self._budget.work > 0:
                 lists.append(self._pruned(self._extended([], weight, penalty)))
-        best, *rivals = map(self._polished, sorted(lists, key=objective.loss))
+        distinct = dict.fromkeys(map(tuple, sorted(lists, key=objective.loss)))
+        best, *rivals = (self._polished(list(rules)) for rules in distinct)
         for rival in rivals:
             shorter, longer = sorted((best, rival), key=objective.cost)
             best = longer if objective.prefers(longer, shorter) else shorter
@@ -139,17 +142,19 @@ class _Search:
 
     def _pruned(self, rules: list[Path]) -> list[Path]:
         prefers = self._objective.prefers
-        while options := [each for each in _simplifications(rules) if not prefers(rules, each)]:
+        while options := [each for each in self._simplified(rules) if not prefers(rules, each)]:
             rules = min(options, key=self._objective.loss)
         return rules
 
-
-def _simplifications(rules: list[Path]) -> Iterator[list[Path]]:
-    for position, rule in enumerate(rules):
-        before, after = rules[:position], rules[position + 1 :]
-        yield before + after
-        for test in range(len(rule.tests)):
-            if (shorter := rule.without(test)) is not None:
+    def _simplified(self, rules: list[Path]) -> Iterator[list[Path]]:
+        for position, rule in enumerate(rules):
+            before, after = rules[:position], rules[position + 1 :]
+            yield before + after
+            for shorter in self._shortenings(rule):
                 # A wider rule may be harmless further down.
                 for later in sorted({0, min(1, len(after)), len(after)}):
                     yield [*before, *after[:later], shorter, *after[later:]]
+
+
+def _shortenings(rule: Path) -> list[Path]:
+    return list(filter(None, map(rule.without, range(len(rule.tests)))))

@@ -124,7 +124,9 @@ class Explorer:
 
         Under chance one try says little, so failing that, the way to the least tried.
         """
-        graph = self._graph
+        graph, exhausted = self._graph, self._fit.exhausted
+        if exhausted.get(start) == graph.links and not graph.has_chance:
+            return {}
         states, tries, outcomes = graph.states, graph.tries, graph.outcomes.get
         came_by: dict[int, tuple[int, int]] = {start: (END, END)}
         waiting, goal = deque([start]), start
@@ -138,6 +140,8 @@ class Explorer:
                     if target not in came_by and target != END:
                         came_by[target] = number, pair
                         waiting.append(target)
+        if fewest == 1 and not (waiting or graph.has_chance):
+            exhausted.update(dict.fromkeys(came_by, graph.links))
         route = {}
         while goal != start:
             goal, taken = came_by[goal]

@@ -60,6 +60,11 @@ class Fit:
         return {}
 
     @cached_property
+    def exhausted(self) -> dict[int, int]:
+        """The explorer's cache: states that led to nothing untried, and the graph's links then."""
+        return {}
+
+    @cached_property
     def choices(self) -> dict[int, tuple[set[int], int | None]]:
         """The explorer's cache of what the policy may take, by abstract state."""
         return {}
