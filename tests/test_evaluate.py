@@ -137,6 +137,18 @@ def test_working_out_a_loop_equals_playing_it(data, size, max_steps, limit):
     assert slow.played == slow.mean_steps == sum(slow.firings.values())
 
 
+@pytest.mark.parametrize(
+    ("squares", "outcome"),
+    [([1, 2, 3, 4, 5, 6, 0], "cut_off"), ([1, 2, 2, 1, 2, 1, 1], "loop")],
+)
+def test_under_chance_a_state_that_recurs_is_not_yet_a_loop(squares, outcome):
+    class Drifting(Chain):
+        def step(self, action):
+            return frozenset({("at", squares.pop(0))}), 1, False, False, {}
+
+    assert evaluate(FIRST, Drifting([0]), 1, max_steps=7).outcomes == {outcome: 1}
+
+
 def test_a_loop_at_the_goal_is_a_success():
     world = Chain([1, 1], info=lambda square: {"is_success": square == 1})
     quick, slow = (evaluate(ByParity(memoryless), world, 1) for memoryless in (True, False))

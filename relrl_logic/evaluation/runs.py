@@ -1,6 +1,7 @@
 """One greedy episode, and how it came out."""
 
 import itertools
+import math
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -25,8 +26,8 @@ class Run:
     """`world.reset(seed=seed)` starts this episode again."""
     outcome: Outcome
     """A "success" met the goal, a "failure" terminated without it, and "ended" terminated in a
-    world that does not say which. A "loop" was cut off in a state that it had been in before, and
-    "cut_off" in a new one."""
+    world that does not say which. A "loop" was cut off while going round states that it had been
+    in before, and "cut_off" while it still met new ones."""
     steps: int
     total_reward: float
     success: bool | None
@@ -78,7 +79,8 @@ class Player:
         predictable = self._laps_repeat() and limit <= (own or limit)
         taken, trail, terminated, truncated = self._walk(walk, limit, predictable)
 
-        loop = None if terminated else _first_lap(trail)
+        may_loop = not terminated and (walking.is_deterministic(world) or _is_confined(trail))
+        loop = _first_lap(trail) if may_loop else None
         steps = len(taken)
         if loop and predictable and not truncated:
             steps = limit
@@ -171,6 +173,12 @@ def _outcome(success: bool | None, terminated: bool, looping: bool) -> Outcome:
     if terminated:
         return "ended" if success is None else "failure"
     return "loop" if looping else "cut_off"
+
+
+def _is_confined(trail: Sequence[int]) -> bool:
+    """Whether its last quarter has no new state. By chance, a single state often recurs."""
+    recent = math.ceil(len(trail) / 4)
+    return set(trail[-recent:]) <= set(trail[:-recent])
 
 
 def _first_lap(trail: Sequence[int]) -> range | None:

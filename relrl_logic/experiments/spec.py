@@ -1,4 +1,4 @@
-"""Reading a spec. The format is in docs/experiments.md."""
+"""Reading a spec. The format is in docs/specs.md."""
 
 import itertools
 import re
