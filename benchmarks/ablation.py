@@ -5,6 +5,7 @@
 Experience is collected once for each world and seed, with the default settings. Values and rules
 are then fitted to it with one heuristic switched off, and the policy is scored on a larger world.
 The rules start from nothing, since those that guided exploration would hide the difference.
+With --retrain, the agent is trained anew without the heuristic, as those of exploration need.
 Finished runs are kept in the results file, and not made again.
 """
 
@@ -20,12 +21,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from baselines import RandomPlay
 
 from relrl_logic import Bias, FittedAgent, evaluate, worlds
 from relrl_logic.agents.base import Agent
+from relrl_logic.settings import Settings
 from relrl_logic.training.improvement import by_return, short_list
 from relrl_logic.training.loop import label
-from relrl_logic.worlds import BlocksWorld, Logistics, Taxi
+from relrl_logic.worlds import BlocksWorld, Logistics, PrologWorld, Taxi
 from relrl_logic.worlds.protocol import tasks_of
 
 HERE = Path(__file__).resolve().parent
@@ -34,12 +37,18 @@ sys.path.append(str(HERE.parent / "tests"))
 import zoo  # noqa: E402
 
 DEFAULTS = "defaults"
+OF_EXPLORATION: dict[str, dict[str, Any]] = {
+    "endless_detours": {"endless_detours": 0},
+    "preferring_rate": {"preferring_rate": 0},
+    "max_route_states": {"max_route_states": 0},
+    "retrying": {"retrying": False},
+    "no_op_support": {"no_op_support": math.inf},
+}
 OF_COSTS: dict[str, dict[str, Any]] = {
+    "untimed_endings": {"untimed_endings": False},
     "pessimism": {"pessimism": 0},
     "product_handicap": {"product_handicap": 1},
-    "crossed_factors": {"crossed_factors": 0},
     "least_effects": {"least_effects": (0, 0)},
-    "no_op_support": {"no_op_support": math.inf},
     "doubtful_share=0": {"doubtful_share": 0},
     "doubtful_share=1": {"doubtful_share": 1},
     "undone_weight": {"undone_weight": 1},
@@ -47,16 +56,16 @@ OF_COSTS: dict[str, dict[str, Any]] = {
 OF_RULES: dict[str, dict[str, Any]] = {
     "first_action": {"first_action": False},
     "max_preferences": {"max_preferences": 0},
-    "leniency": {"leniency": 0},
+    "default_rule_penalty": {"default_rule_penalty": 0},
     "risk_cost": {"risk_cost": 0},
     "standard_errors": {"standard_errors": 0},
     "error_weights": {"error_weights": (8,)},
-    "gentle_start": {"gentle_start": False},
     "binding_lane": {"binding_lane": False},
     "polishing": {"polishing": False},
     "loop_repairs": {"loop_repairs": 0},
     "tolerated_loss": {"tolerated_loss": math.inf},
 }
+VARIANTS = OF_EXPLORATION | OF_COSTS | OF_RULES
 
 
 class Case(NamedTuple):
@@ -67,7 +76,7 @@ class Case(NamedTuple):
     """From 0 to 1."""
 
 
-def _rate(name: str, world: Any, episodes: int, steps: int) -> Callable[[FittedAgent], float]:
+def _rate(name: str, world: Any, episodes: int, steps: int) -> Callable[[Any], float]:
     return lambda agent: getattr(evaluate(agent, world, episodes, max_steps=steps), name)
 
 
@@ -106,12 +115,37 @@ def _lake(episodes: int, tests: int, **options: Any) -> Case:
     return Case(Bias.from_text(zoo.Lake.bias), zoo.Lake(**options), episodes, score)
 
 
+def _by_return(world: Any, episodes: int, good: float) -> Callable[[Any], float]:
+    """0 for random play, and 1 for the return `good`: the optimum, or a written rule's."""
+    earned = _rate("mean_return", world, episodes, 40)
+    random = earned(RandomPlay(None, 0))
+    return lambda agent: (earned(agent) - random) / (good - random)
+
+
+def _noisy(name: str, episodes: int, tests: int, good: float, **larger: Any) -> Case:
+    file, bias = HERE / f"noisy/{name}.pl", Bias.from_file(HERE / f"noisy/{name}_bias.pl")
+    score = _by_return(PrologWorld(file, **larger), tests, good)
+    return Case(bias, PrologWorld(file), episodes, score)
+
+
 def _pddl(folder: Path, train: str, episodes: int, test: str, tests: int) -> Case:
     small, large = (
         worlds.PDDLWorld(folder / "domain.pddl", sorted(folder.glob(f"{pattern}.pddl")))
         for pattern in (f"train/{train}", f"test/{test}")
     )
     return _inferred(small, episodes, _rate("success_rate", large, tests, 150))
+
+
+def _rddl(name: str, good: float) -> Case:
+    score = _by_return(worlds.RDDLWorld(name, instances=5), 30, good)
+    return _inferred(worlds.RDDLWorld(name, instances=[1, 2, 3]), 300, score)
+
+
+SLOW: dict[str, Callable[[], Case]] = {
+    "SysAdmin": lambda: _rddl("SysAdmin_MDP_ippc2011", 590),
+    "Wildfire": lambda: _rddl("Wildfire_MDP_ippc2014", -657),
+}
+"""These run only when they are named."""
 
 
 def cases(data: Path | None) -> dict[str, Callable[[], Case]]:
@@ -129,7 +163,7 @@ def cases(data: Path | None) -> dict[str, Callable[[], Case]]:
         ),
         "Taxi": lambda: _shipped("taxi", Taxi(), 300, Taxi(), 60, 25),
         "DoorKey": lambda: _shipped(
-            "doorkey", worlds.DoorKey([5, 6]), 300, worlds.DoorKey(8), 20, 50
+            "doorkey", worlds.DoorKey([5, 6]), 300, worlds.DoorKey(12), 20, 80
         ),
         "corridor": lambda: _toy(zoo.Corridor(slip=0.3), zoo.Corridor((20,)), 40),
         "fruit": lambda: _toy(zoo.Fruit(noise=1), zoo.Fruit((2, 9)), 300),
@@ -138,6 +172,14 @@ def cases(data: Path | None) -> dict[str, Callable[[], Case]]:
         "grid": lambda: _toy(zoo.Grid(), zoo.Grid((8,)), 60),
         "lake": lambda: _lake(500, 40, is_slippery=True),
         "large lake": lambda: _lake(300, 1, is_slippery=False, map_name="8x8"),
+        "harbour": lambda: Case(
+            Bias.from_text(zoo.Harbour.bias), zoo.Harbour(), 80, _by_return(zoo.Harbour(), 40, 54)
+        ),
+        "harbour, inferred": lambda: _inferred(
+            zoo.Harbour(), 80, _by_return(zoo.Harbour(), 40, 54)
+        ),
+        "tic-tac-toe": lambda: _noisy("tictactoe", 600, 300, 0.66),
+        "sysadmin": lambda: _noisy("sysadmin", 8, 30, 447, machines=15),
     }
     if data is not None:
         pddl = data / "pddl"
@@ -150,7 +192,21 @@ def cases(data: Path | None) -> dict[str, Callable[[], Case]]:
     return made
 
 
-def ablate(case: Case, seed: int, variants: list[str]) -> Iterator[dict[str, Any]]:
+def retrained(case: Case, seed: int, variants: list[str]) -> Iterator[dict[str, Any]]:
+    for variant in variants:
+        agent, began = FittedAgent(case.bias, seed=seed), time.process_time()
+        agent.settings = Settings(**VARIANTS.get(variant, {}))
+        agent.learn(case.world, case.episodes)
+        seconds = time.process_time() - began
+        yield _row(variant, agent, float(case.score(agent)), seconds)
+
+
+def _row(variant: str, agent: FittedAgent, score: float, seconds: float) -> dict[str, Any]:
+    size = sum(1 + sum(len(test.literals) for test in path.tests) for path in agent.policy.paths)
+    return {"variant": variant, "score": score, "size": size, "seconds": seconds}
+
+
+def refitted(case: Case, seed: int, variants: list[str]) -> Iterator[dict[str, Any]]:
     agent = FittedAgent(case.bias, seed=seed)
     # The fit and the trial that end `learn` would be wasted here.
     agent._finish_learning, agent._tasks = lambda: None, tasks_of(case.world)
@@ -160,7 +216,7 @@ def ablate(case: Case, seed: int, variants: list[str]) -> Iterator[dict[str, Any
     usual = label(experience, guide, agent.settings)
     for variant in variants:
         began = time.process_time()
-        settings = replace(agent.settings, **(OF_COSTS | OF_RULES).get(variant, {}))
+        settings = replace(agent.settings, **VARIANTS.get(variant, {}))
         fit, costs = label(experience, guide, settings) if variant in OF_COSTS else usual
         same = variant in OF_COSTS and all(map(np.array_equal, costs, usual[1]))
         if (key := DEFAULTS if same else variant) not in policies:
@@ -174,8 +230,7 @@ def ablate(case: Case, seed: int, variants: list[str]) -> Iterator[dict[str, Any
         agent._latest = replace(fit, policy=policy)
         if paths not in scores:
             scores[paths] = float(case.score(agent))
-        literals = sum(1 + sum(len(test.literals) for test in path.tests) for path in paths)
-        yield {"variant": variant, "score": scores[paths], "size": literals, "seconds": seconds}
+        yield _row(variant, agent, scores[paths], seconds)
 
 
 def table(rows: list[dict[str, Any]]) -> str:
@@ -210,17 +265,22 @@ def main() -> None:
     parser.add_argument("--data", type=Path, help="adds the PDDL worlds of docs/results.md")
     parser.add_argument("--seeds", type=int, nargs="*", default=[100, 101, 102])
     parser.add_argument("--worlds", nargs="*")
-    parser.add_argument("--variants", nargs="*", choices=[*OF_COSTS, *OF_RULES])
+    parser.add_argument("--variants", nargs="*", choices=VARIANTS)
+    parser.add_argument("--retrain", action="store_true", help="trains anew for each variant")
     options = parser.parse_args()
     options.results.parent.mkdir(parents=True, exist_ok=True)
     options.results.touch()
     rows = list(map(json.loads, options.results.read_text().splitlines()))
     done = {(row["world"], row["seed"], row["variant"]) for row in rows}
-    made, variants = cases(options.data), [DEFAULTS, *(options.variants or OF_COSTS | OF_RULES)]
+    usual = OF_EXPLORATION if options.retrain else OF_COSTS | OF_RULES
+    made, variants = cases(options.data), [DEFAULTS, *(options.variants or usual)]
+    ablate = retrained if options.retrain else refitted
+    if not options.retrain and OF_EXPLORATION.keys() & variants:
+        parser.error("a heuristic of exploration needs --retrain")
     for seed in options.seeds:
         for world in options.worlds or made:
             if missing := [each for each in variants if (world, seed, each) not in done]:
-                for result in ablate(made[world](), seed, missing):
+                for result in ablate((made | SLOW)[world](), seed, missing):
                     rows.append({"world": world, "seed": seed, **result})
                     with options.results.open("a") as file:
                         print(json.dumps(rows[-1]), file=file)

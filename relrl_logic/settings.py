@@ -1,4 +1,4 @@
-"""Every setting of the fitted learner. docs/fitted.md shows what each heuristic is worth."""
+"""Every setting of the fitted learner. docs/results/ablation.md has what each is worth."""
 
 from dataclasses import dataclass, replace
 
@@ -27,10 +27,8 @@ class Settings:
     """An episode leaves the policy up to this often, drawn log-uniformly."""
     endless_detours: float = 2
     """Under chance, if no episode terminates: up to so many for each step, drawn uniformly."""
-    detour_rates: tuple[float, ...] = (0.2, 0.5, 1.0)
-    """The chance of a detour at each step: early and far, or now and then along the way."""
-    best_known_rate: float = 0.7
-    """The chance of the best known action, once the policy's own has been tried."""
+    detour_rate: float = 0.5
+    """The chance of a detour at each step, until they are spent."""
     preferring_rate: float = 0.75
     """The chance that a rule's preferences are followed. Else any action that passes it will do."""
     max_route_states: int = 300
@@ -47,6 +45,8 @@ class Settings:
     """Of a split in the Q tree."""
     pessimism: float = 2.0
     """An untried action is worth its leaf's mean less so many standard deviations."""
+    untimed_endings: bool = True
+    """A final reward that is linear in the episode's length is taken at length 0."""
     no_op_support: float = 10
     """An action is expected to change nothing if so many like it never did."""
 
@@ -58,11 +58,9 @@ class Settings:
     """The squared t statistic that a term needs."""
     product_handicap: float = 0.3
     """Each further factor multiplies a term's gain by this, so that simple ones are tried first."""
-    crossed_factors: int = 8
-    """So many factors of the advantage are multiplied in pairs, significant or not."""
     basis_rounds: int = 6
     """How often the choice of terms and value iteration take turns."""
-    least_effects: tuple[float, float] = (1, 0.1)
+    least_effects: tuple[float, float] = (1, 0.3)
     """The least variance in the effects of states and of pairs that recur, over that of noise."""
     horizon: tuple[int, int] = (40, 300)
     """Values and the policy check look as far ahead as the longest episode, within these bounds."""
@@ -104,14 +102,12 @@ class Settings:
     """Regret below this share of the random policy's is hardly worth a test."""
     disaster_ratio: float = 300
     """That share leaves out any regret over this multiple of the least in a typical state."""
-    leniency: float = 4
-    """The floor rises by this multiple of the regret that a first list leaves unexplained..."""
-    max_leniency: float = 0.2
-    """...up to this share of the random policy's."""
     risk_cost: float = 2.0
     """In tests: what a rule costs extra if, on its own, it is no better than random."""
     safe_rules: bool = False
     """Each rule must be right wherever it applies, and not only behind the earlier ones."""
+    default_rule_penalty: float = 0.1
+    """For one last rule: the share of the regret where no other applies that a test must remove."""
     standard_errors: float = 2.0
     """A longer list must save this much more regret than noise explains."""
 
@@ -119,8 +115,6 @@ class Settings:
     max_rules: int = 30
     error_weights: tuple[float, ...] = (8, 3, 12)
     """A list is built for each. A new rule's regret counts so many times, so safe ones lead."""
-    gentle_start: bool = True
-    """The first list is built under a lower penalty: among many rules, each removes little."""
     binding_lane: bool = True
     """Two fifths of the beam are kept for tests that bring in a variable."""
     patience: int = 2
@@ -181,17 +175,12 @@ class Settings:
         """For costs that come from a teacher, who shows too few states to check an order."""
         return replace(self, safe_rules=True, risk_cost=50)
 
-    def stubborn(self) -> "Settings":
-        """For a list that still loops after a repair, in a world without chance."""
-        return replace(self, leniency=0, length_penalty=self.length_penalty / 2, exceptions=5)
-
     def faithful(self) -> "Settings":
         """For a list that follows the values closely."""
         return replace(
             self,
             length_penalty=self.length_penalty / 10,
             regret_floor=3 * self.regret_floor,
-            leniency=0,
             risk_cost=0,
             standard_errors=self.standard_errors / 4,
             error_weights=self.error_weights[:2],

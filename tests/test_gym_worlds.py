@@ -120,7 +120,7 @@ def test_doorkey_sizes_are_tasks():
 
 
 def test_the_smallest_doorkey_is_learned():
-    agent = FittedAgent(Bias.builtin("doorkey")).learn(DoorKey(5), 60)
+    agent = FittedAgent(Bias.builtin("doorkey")).learn(DoorKey(5), 40)
     assert evaluate(agent, DoorKey(5), 20, max_steps=30).success_rate == 1
 
 

@@ -118,6 +118,23 @@ def test_under_chance_exploration_goes_back_to_what_was_tried_least():
     assert sum(wades(seed) for seed in seeds) > sum(wades(s, retrying=False) for s in seeds)
 
 
+def test_a_route_is_sought_again_once_the_graph_has_grown():
+    experience = logged([(1, A, 0, 1), (1, B, 0, 2), (2, A, 0, 1)])
+    fit, settings = Fit.blank(experience.theory), replace(DEFAULTS, detour_rate=1)
+    fit.exploration_weights[1] = [1.0, 0.1]  # in place 2, b is not thought worth a journey
+
+    def choices():
+        state = experience.theory.store(at(1))
+        explorers = (
+            Explorer(experience, fit, settings, np.random.default_rng(n)) for n in range(20)
+        )
+        return {explorer.choose(state, OFFER) for explorer in explorers}
+
+    assert choices() == {A, B}
+    experience.add_records([Record(at(2), B, 0, at(3), False, OFFER, OFFER)])
+    assert choices() == {B}
+
+
 # Values and costs.
 
 
@@ -132,6 +149,29 @@ def test_values_and_regrets_by_hand():
     assert regret(undone_weight=1) == pytest.approx([0, 3, 0, 6])
     # After b in place 2, the best thing is to come back.
     assert regret() == pytest.approx([0, 3, 0, 36])
+
+
+def timed_episodes(reward_of):
+    """They wait in place 1 before ending by a, or go on to end in 2, which came late and fast."""
+    steps = []
+    for waits in range(20, 28):
+        steps += [*[(1, B, 0, 3), (3, A, 0, 1)] * waits, (1, A, reward_of(2 * waits + 1), None)]
+    return logged([*steps, (1, B, 0, 3), (3, B, 0, 2), (2, A, reward_of(3), None)])
+
+
+def test_a_bonus_for_finishing_early_does_not_make_a_detour_best():
+    experience = timed_episodes(lambda length: 1 - length / 100)
+    direct, detour = (pair(experience, 1, action) for action in OFFER)
+    untimed, averaged = (
+        values_of(experience, gamma=0.9, untimed_endings=flag).q for flag in (True, False)
+    )
+    assert untimed[[direct, detour]] == pytest.approx([1, 0.81])
+    assert averaged[[direct, detour]] == pytest.approx([0.52, 0.81 * 0.97])
+
+
+def test_a_final_reward_that_is_not_linear_in_time_is_averaged():
+    experience = timed_episodes(lambda length: length % 4)
+    assert values_of(experience).q[pair(experience, 1, A)] == pytest.approx(2)
 
 
 def test_a_regret_that_luck_could_remove_counts_little():
@@ -152,7 +192,7 @@ def test_an_action_that_never_changed_anything_is_seldom_tried():
     state = experience.theory.store(at(20))
 
     def tries(**changes):
-        settings = replace(DEFAULTS, detour_rates=(1.0,), **changes)
+        settings = replace(DEFAULTS, detour_rate=1, **changes)
         fit = label(experience, Fit.blank(experience.theory), settings)[0]
         explorers = (
             Explorer(experience, fit, settings, np.random.default_rng(n)) for n in range(60)
@@ -214,10 +254,11 @@ def test_a_gain_within_the_noise_buys_no_rule():
     assert (words(chosen(*noisy)), words(chosen(*noisy, standard_errors=0))) == ([], ["p"])
 
 
-def test_where_no_list_fits_a_quirk_buys_no_rule():
-    unexplained = [{"pr": 0, "rp": 1, "": 2}] * 10
-    quirky = problem([{"p": 0, "": 2}] * 30 + unexplained + [{"q": 0, "p": 0.7}])
-    assert (words(chosen(*quirky)), words(chosen(*quirky, leniency=0))) == (["p"], ["q", "p"])
+def test_rare_states_that_no_rule_covers_get_a_last_one():
+    unexplained = [{"pr": 0, "rp": 8, "": 16}] * 20
+    rare = problem([*unexplained, {"": 2, "q": 0}, {"": 2, "q": 0}])
+    assert words(chosen(*rare)) == ["p", "q"]
+    assert words(chosen(*rare, default_rule_penalty=0)) == ["p"]
 
 
 def test_of_two_rules_that_tie_the_one_that_is_right_on_its_own_wins():
@@ -241,9 +282,7 @@ def random_problem(seed):
 def test_a_wider_search_finds_better_lists(without):
     def total_loss(**changes):
         return sum(
-            Objective(examples_of(*each, DEFAULTS), DEFAULTS).loss(
-                chosen(*each, leniency=0, **changes)
-            )
+            Objective(examples_of(*each, DEFAULTS), DEFAULTS).loss(chosen(*each, **changes))
             for each in map(random_problem, range(3))
         )
 
@@ -286,17 +325,6 @@ def test_the_policy_check_finds_a_list_that_arrives():
     assert arrives(loop_repairs=0)
     assert arrives(tolerated_loss=math.inf, loop_weight=20)
     assert not arrives(loop_repairs=0, tolerated_loss=math.inf)
-
-
-def test_many_small_rules_add_up():
-    experience = blank(PLACES + "rmode(at(#)).")
-    ways = np.random.default_rng(0).integers(2, size=40)
-    for place in range(len(ways)):
-        experience.locate(experience.theory.store(at(f"p{place}")), OFFER)
-    costs = Costs.zero(experience.graph)._replace(regret=np.eye(2)[ways].ravel())
-    missed = Objective(examples_of(experience, costs, DEFAULTS), DEFAULTS).outcome
-    gentle, blunt = (chosen(experience, costs, gentle_start=flag) for flag in (True, False))
-    assert missed(gentle).regret.sum() < missed(blunt).regret.sum()
 
 
 def test_an_action_that_a_teacher_passed_over_need_not_be_bad():

@@ -21,7 +21,7 @@ class TestLookaheadAgent(AgentChecks):
         return BlocksWorld((4, 7), "on", moves="all")
 
     def test_lookahead_finds_the_shortest_way(self):
-        agent = self.trained()
+        agent = self.make().learn(self.world(), episodes=40)
         assert agent.depth == 2
         assert evaluate(agent, self.world(), episodes=20, method="plan").optimal_rate == 1
 

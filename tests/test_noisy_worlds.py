@@ -66,6 +66,12 @@ def test_a_rare_reward_reaches_the_start_of_a_chain_that_no_test_describes():
     assert q[pair(experience, 1, A)] > 5 * q[pair(experience, 1, B)] > 0
 
 
+def test_a_rare_reward_is_not_shrunk_away_by_the_calm_elsewhere():
+    calm = [(n, action, 0, None) for n in range(2, 30) for action in OFFER] * 20
+    experience = logged([*calm, *[(1, A, r, None) for r in (0, 0, 1)] * 4, *[(1, B, 0, None)] * 12])
+    assert values_of(experience).q[pair(experience, 1, A)] > (1 / 3) / 2
+
+
 def test_where_no_rule_applies_the_first_action_is_charged_if_it_is_worse():
     experience = logged([(1, A, 0, None), (2, A, 0, None)])
     costs = Costs.zero(experience.graph)._replace(regret=np.array([6.0, 0, 0, 4]))

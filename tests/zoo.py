@@ -353,3 +353,55 @@ class SysAdmin(Toy):
         if machine:
             self.up[int(machine[1:])] = True
         return self.up.sum() - 0.75 * bool(machine), False
+
+
+class Harbour(Toy):
+    """Unloading a ship pays for its fresh crates, and brings another, which may be in quarantine.
+
+    Inspecting lifts a quarantine and pays nothing. A policy that never does so ends up idle.
+    """
+
+    bias = """
+    state(aboard(crate, ship)). state(fresh(crate)). state(held(ship)).
+    action(idle). action(unload(ship)). action(inspect(ship)).
+    type(worth(ship, count)).
+    worth(Ship, N) :- aggregate_all(count, (aboard(Crate, Ship), fresh(Crate)), N).
+    rmode(held(+-Ship)). rmode((worth(+Ship, N), N > #[1, 2, 3])).
+    """
+
+    def __init__(self, sizes=(3, 4, 5)):
+        self.sizes = sizes
+
+    def start(self):
+        self.time, self.held, self.crates = 0, {}, {}
+        for number in range(self.pick(self.sizes)):
+            self.arrive(f"s{number}")
+
+    def arrive(self, ship):
+        self.held[ship] = self.random.random() < 0.2
+        self.crates[ship] = [True] * self.pick([1, 2, 3, 4])
+
+    def facts(self):
+        yield from (("held", ship) for ship, held in self.held.items() if held)
+        for ship, crates in self.crates.items():
+            for number, fresh in enumerate(crates):
+                yield "aboard", f"{ship}_{number}", ship
+                if fresh:
+                    yield "fresh", f"{ship}_{number}"
+
+    def actions(self):
+        return [("idle",), *((name, ship) for name in ("unload", "inspect") for ship in self.held)]
+
+    def step(self, action):
+        name, ship, reward = action[0], action[-1], self.random.normal() / 2
+        if name == "inspect":
+            self.held[ship] = False
+        elif name == "unload" and self.held[ship]:
+            reward -= 3
+        elif name == "unload":
+            reward += sum(self.crates[ship])
+            self.arrive(ship)
+        for crates in self.crates.values():
+            crates[:] = [fresh and self.random.random() > 0.05 for fresh in crates]
+        self.time += 1
+        return frozenset(self.facts()), reward, False, self.time == 25, {}

@@ -77,11 +77,16 @@ class FittedAgent(DistillingAgent):
     1.0
 
     Args:
-        keep: A `Policy` whose rules come first, and are never changed.
+        keep: A `Policy` whose rules come first, and are never changed. Training obeys them, so
+            the learned rules plan around them. It is saved with the agent.
+        gamma: The discount. A lower one makes risky shortcuts worth taking, which changes the
+            task. Where steps only cost and episodes end, the default is raised toward 1 if it
+            would prefer a known route to a cheaper one.
         max_q_leaves: The most leaves in each Q tree.
         beam_width: The breadth of the search for each rule of the policy.
         max_rule_length: The most tests in a rule.
-        merge_renamings: Pools states that differ only in the names of their objects.
+        merge_renamings: Pools states that differ only in the names of their objects. Off is
+            slower, and never more correct.
     """
 
     kind = "fitted"
@@ -160,7 +165,8 @@ class FittedAgent(DistillingAgent):
         """Trains as every agent does, and then measures the policy's `score` in the world.
 
         Each new policy is also tried in the world `validate`. Its failures there are learned
-        from, and the best policy is kept. Those steps count in `progress.steps`.
+        from, and the best policy is kept. Those steps count in `progress.steps` and toward
+        `steps`, which a trial may overrun. A later call without `validate` keeps its own policy.
         """
         check_is_world(world)
         if validate is not None:
@@ -180,7 +186,12 @@ class FittedAgent(DistillingAgent):
         return self
 
     def fit(self, transitions: Iterable[Any]) -> Self:
-        """Learns from (state, action, reward, next_state, terminated, actions) tuples."""
+        """Learns from (state, action, reward, next_state, terminated, actions) tuples.
+
+        Objects with those attributes serve too. Without a seventh field, `next_actions`, a step
+        that does not terminate counts only if the log shows its next state's actions elsewhere.
+        So the last step of a cut-off episode may be left out, but is never taken for an end.
+        """
         records = all_checked(transitions, "transition", checked_record, self.bias)
         with orderly_interrupts():
             with uninterrupted:
@@ -197,7 +208,7 @@ class FittedAgent(DistillingAgent):
             return self._fitted_offline(self._latest.goals)
 
     def imitate(self, choices: Iterable[Any]) -> Self:
-        """Learns from a teacher's (state, actions, action) triples."""
+        """Learns from a teacher's (state, actions, action) triples. They give no Q values."""
         checked = all_checked(choices, "choice", checked_choice, self.bias)
         with orderly_interrupts():
             with uninterrupted:
@@ -265,7 +276,7 @@ class FittedAgent(DistillingAgent):
             return
         affordable = self.settings.max_noisy_outcomes / max(len(self.bias.modes), 1)
         if self.experience.forget_beyond(min(self.settings.max_noisy_pairs, int(affordable))):
-            self._behaviour = replace(self._behaviour, best_pairs=[])
+            self._behaviour = replace(self._behaviour)  # its caches are by the old graph's numbers
         log = self.experience.log
         # Once steps are forgotten, a refit has no more to go on than the last, and costs as much.
         if is_due(log.size, self._behaviour.size * (3 if log.forgotten else 1), self.settings):
@@ -289,7 +300,6 @@ class FittedAgent(DistillingAgent):
         """All that depends on the bias is derived again, as it is when an agent is loaded."""
         saved = self.to_json() | {"bias": bias.program.to_json()}
         other = self.from_json(saved, trust=bias.trusted)
-        other._behaviour = replace(other._behaviour, best_pairs=[])
         other.settings, other._tasks, other._larger = self.settings, self._tasks, self._larger
         with uninterrupted:
             vars(self).update(vars(other))
@@ -419,7 +429,10 @@ class FittedAgent(DistillingAgent):
 
     @property
     def shortfall(self) -> Shortfall | None:
-        """What the induced rules give up against the values that they were fitted to."""
+        """The return that the induced `rules` give up in an episode, and what `random` play would.
+
+        It is measured against the learned values, whose noise makes it look larger than it is.
+        """
         return None if self._latest.goals.clauses else self._latest.shortfall
 
     @property

@@ -83,8 +83,8 @@ class StateGraph:
         self.longest = 0
         """The most steps in an episode."""
         self._last, self._length = END, 0
-        self.has_ended = False
-        """Whether some episode has terminated."""
+        self.endings: list[tuple[int, int, float]] = []
+        """The last pair, the length and the last reward of each episode that terminated."""
         self.has_chance = False
         """Whether some pair has had different outcomes..."""
         self.has_chance_moves = False
@@ -114,7 +114,8 @@ class StateGraph:
             self._length = 0
         self._last, self._length = target, self._length + 1
         self.longest = max(self.longest, self._length)
-        self.has_ended |= target == END
+        if target == END:
+            self.endings.append((pair, self._length, reward))
         self.tries[pair] += 1
         outcomes = self.outcomes.setdefault(pair, {})
         self.links += target not in outcomes and target != state

@@ -2,6 +2,11 @@
 
 No test can tell such states apart, so their experience is pooled. Whatever the bias can see of
 names, or of the order of facts, is made part of the atoms, and then canonical forms are compared.
+
+That keeps numbers, names that the bias mentions or could pick up with `#`, names that a rule
+measures or compares, and the order of facts among which a cut or `findall/3` picks. A bias that
+calls a built goal, a dynamic predicate or an unknown built-in pools nothing, and the log names the
+call. A state so regular that the search visits over 300,000 atoms is kept by itself.
 """
 
 import logging

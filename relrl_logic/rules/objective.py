@@ -5,6 +5,10 @@
 `regret` sums, over the states, the regret of what the list chooses there. So each test must remove
 a share of the regret that is left: easy where the costs can be fitted, and hard where the rest is
 noise. A list need not recognise every best action, only one in each state, which keeps it short.
+
+`length` counts rules and tests, with extra for numbers and named objects. A rule's `risk` is its
+regret wherever it applies, over a random choice's. Actions that tie are charged their mean, since
+the order of an offer need not carry over.
 """
 
 import math
@@ -78,13 +82,6 @@ class Objective:
             random = self._examples.random_regret[cover.applies].sum()
             self._risks[rule] = round(float(cover.regret.sum() / random), 4) if random else 0.0
         return self._risks[rule]
-
-    def raise_floor(self, rules: Sequence[Path]) -> None:
-        """Where no list fits exactly, small gains are quirks of small problems."""
-        self._floor += min(
-            self._settings.leniency * self.outcome(rules).regret.sum(),
-            self._settings.max_leniency * self._examples.scale,
-        )
 
     def prefers(
         self, longer: Sequence[Path], shorter: Sequence[Path], penalty: float | None = None

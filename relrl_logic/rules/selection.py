@@ -1,6 +1,5 @@
 """Local search for the decision list of least loss, among rules that beam search proposes."""
 
-import math
 from collections.abc import Iterator, Sequence
 from functools import cache
 
@@ -28,28 +27,25 @@ class _Search:
         self._examples, self._settings, self._budget = examples, settings, budget
         self._objective = Objective(examples, settings)
         self._shortenings = cache(_shortenings)
+        # Lists that are polished apart often meet, and then ask the same questions.
+        self._best_between = cache(self._proposed)
 
     def run(self, start: Sequence[Path]) -> Iterator[Rule]:
-        objective, penalty = self._objective, self._settings.length_penalty
+        objective = self._objective
         weight, *other_weights = self._settings.error_weights
-        random, low_penalty = self._examples.random_regret, penalty
-        if self._settings.gentle_start:
-            # A quarter of the penalty, or less where the regret is spread over very many states.
-            low_penalty = min(penalty, math.sqrt((random**2).sum()) / random.sum()) / 4
         weight /= 2 if start else 1
-        first = self._extended(self._pruned(list(start)), weight, low_penalty)
-        objective.raise_floor(first)
-        lists = [self._pruned(first)]
+        lists = [self._pruned(self._extended(self._pruned(list(start)), weight))]
         if self._settings.is_quick and objective.is_exact(lists[0]):
             self._budget.work = 0
         for weight in other_weights:
             if self._budget.work > 0:
-                lists.append(self._pruned(self._extended([], weight, penalty)))
+                lists.append(self._pruned(self._extended([], weight)))
         distinct = dict.fromkeys(map(tuple, sorted(lists, key=objective.loss)))
         best, *rivals = (self._polished(list(rules)) for rules in distinct)
         for rival in rivals:
             shorter, longer = sorted((best, rival), key=objective.cost)
             best = longer if objective.prefers(longer, shorter) else shorter
+        best = best if self._settings.is_quick else self._with_default_rule(best)
         for position, rule in enumerate(best):
             chooses = objective.cover(rule).applies & ~objective.outcome(best[:position]).applies
             yield Rule(rule, int(chooses.sum()))
@@ -96,11 +92,11 @@ class _Search:
                         best, to_beat = path, score
         return best
 
-    def _extended(self, rules: list[Path], error_weight: float, penalty: float) -> list[Path]:
+    def _extended(self, rules: list[Path], error_weight: float) -> list[Path]:
         """Adds rules at the end, the safest first, since later rules cannot undo their errors."""
         while len(rules) < self._settings.max_rules:
-            rule = self._proposed(rules, [], [], error_weight, penalty)
-            if rule is not None and self._objective.prefers([*rules, rule], rules, penalty):
+            rule = self._proposed(rules, [], [], error_weight)
+            if rule is not None and self._objective.prefers([*rules, rule], rules):
                 rules = [*rules, rule]
             elif error_weight > 1:
                 error_weight = max(error_weight / 4, 1)
@@ -108,19 +104,35 @@ class _Search:
                 break
         return rules
 
+    def _with_default_rule(self, rules: list[Path]) -> list[Path]:
+        """States where no rule applies may be rare in training, yet hold the policy for good."""
+        objective, settings = self._objective, self._settings
+        applies, regret, _ = objective.outcome(rules)
+        penalty = settings.default_rule_penalty * regret[~applies].sum() / objective.regret(rules)
+        if not (0 < penalty < settings.length_penalty and len(rules) < settings.max_rules):
+            return rules
+        rule = self._proposed(rules, [], length_penalty=penalty)
+        if rule is not None and objective.prefers([*rules, rule], rules, penalty):
+            return [*rules, rule]
+        return rules
+
     def _polished(self, rules: list[Path]) -> list[Path]:
         """Replaces each rule by the best in its place, and adds exceptions, while that helps."""
         loss, budget = self._objective.loss, self._budget
+
+        def between(*parts: list[Path]) -> Path | None:
+            return self._best_between(*map(tuple, parts))
+
         while self._settings.polishing and budget.work > 0:
             start = rules
             for position in reversed(range(len(rules))):
                 before, after = rules[:position], rules[position + 1 :]
-                if budget.work > 0 and (new := self._proposed(before, after, [rules[position]])):
+                if budget.work > 0 and (new := between(before, after, [rules[position]])):
                     rules = min(rules, [*before, new, *after], key=loss)
             for position in sorted({0, len(rules) // 2, len(rules)}, reverse=True):
                 before, after = rules[:position], rules[position:]
                 room = budget.work > 0 and len(rules) < self._settings.max_rules
-                if room and (new := self._proposed(before, after)):
+                if room and (new := between(before, after)):
                     rules = [*before, new, *after]
             rules = self._pruned(self._with_exceptions(rules))
             if loss(rules) > loss(start) - TIE:

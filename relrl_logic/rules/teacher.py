@@ -2,7 +2,8 @@
 
 An action that was passed over need not be bad, since many may be equally good. So the teacher is
 taken to choose among the actions that a set of rules covers, at random or always the first, and the
-set is the one of least description length. It covers the choices, and little else.
+set is the one of least description length. It covers the choices, and little else. Any other action
+has regret 1, and each rule of the policy must then be right on its own.
 """
 
 import logging

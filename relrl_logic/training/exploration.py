@@ -1,4 +1,9 @@
-"""The behaviour policy: it seeks the untried, and otherwise follows the policy of a fit."""
+"""The behaviour policy: it seeks the untried, and otherwise follows the policy of a fit.
+
+Each episode makes a random number of detours to untried actions, by known routes if need be. Under
+chance, once all is tried, they lead to the least tried. Actions that a small tree expects to change
+nothing are seldom tried.
+"""
 
 import math
 from collections import Counter, deque
@@ -24,12 +29,11 @@ class Explorer:
         self._experience, self._fit, self._settings = experience, fit, settings
         self._graph, self._random = experience.graph, random
         self._detours = settings.max_detours ** random.random()
-        if self._graph.has_chance and not self._graph.has_ended:
+        if self._graph.has_chance and not self._graph.endings:
             # No goal is missed by exploring, and small differences take many varied steps to show.
             self._detours = max(
                 self._detours, settings.endless_detours * self._graph.longest * random.random()
             )
-        self._rate = random.choice(settings.detour_rates)
         self._taken: Counter[int] = Counter()
         self._route: dict[int, int] = {}
 
@@ -38,7 +42,7 @@ class Explorer:
         if BARRED in here.pairs:
             return actions[here.pairs.index(max(here.pairs))]
         pair = None
-        if self._detours > 0 and self._random.random() < self._rate:
+        if self._detours > 0 and self._random.random() < self._settings.detour_rate:
             self._detours -= 1
         elif self._fit.policy.rules:
             pair = self._greedy(here)
@@ -64,20 +68,10 @@ class Explorer:
         return choose
 
     def _greedy(self, here: Located) -> int:
-        """The policy's choice is tried at least once, so that its mistakes come to light."""
         passing, preferred = self._policy_in(here.state)
-        pair = int(self._random.choice([each for each in here.pairs if each in passing]))
         if preferred is not None and self._random.random() < self._settings.preferring_rate:
-            pair = preferred
-        best = self._fit.best_pairs
-        known = here.state < len(best) and best[here.state] in here.pairs
-        if (
-            known
-            and self._graph.tries[pair]
-            and self._random.random() < self._settings.best_known_rate
-        ):
-            return best[here.state]
-        return pair
+            return preferred
+        return int(self._random.choice([each for each in here.pairs if each in passing]))
 
     def _policy_in(self, number: int) -> tuple[set[int], int | None]:
         """The pairs that pass the first rule that applies, and the one it prefers, if it does."""

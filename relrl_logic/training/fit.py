@@ -42,8 +42,6 @@ class Fit:
     q: Forest
     no_ops: Forest
     policy: Annotated[DecisionList, serial.StoredAs(list[Rule], lambda p: p.rules, _rebuilt)]
-    best_pairs: list[int]
-    """The pair of the highest value in each abstract state known at the time."""
     goals: GoalProgram = field(default_factory=GoalProgram)
     """The rules from regression, which come before the induced ones."""
     shortfall: Shortfall | None = None
@@ -52,7 +50,7 @@ class Fit:
     def blank(cls, theory: Theory) -> "Fit":
         heads = action_heads(theory.bias)
         q, no_ops = Forest.blank(theory, heads), Forest.blank(theory, heads)
-        return cls(0, q, no_ops, DecisionList(theory, heads), [])
+        return cls(0, q, no_ops, DecisionList(theory, heads))
 
     @cached_property
     def exploration_weights(self) -> dict[int, list[float]]:

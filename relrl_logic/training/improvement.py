@@ -1,4 +1,9 @@
-"""From costs to lists of rules: a short one, and if that gives up return, a longer one."""
+"""From costs to lists of rules: a short one, and if that gives up return, a longer one.
+
+The short list is run on the state graph. Where it loops, those choices weigh more and it is
+refitted. If it still gives up over 2% of what random play does, a longer one is sought: states
+count as often as the list meets them, and a test costs a tenth as much.
+"""
 
 import logging
 import math
@@ -45,7 +50,9 @@ def by_return(
     first, ideal, at_random = check.walk(short.policy), check.best_walk(), check.random_walk().loss
     rivals = [Rival(replace(short, shortfall=Shortfall(first.loss, at_random)))]
     tolerated = settings.tolerated_loss * at_random
-    enough = max(tolerated, settings.standard_errors * _error(first, ideal, costs))
+    doubt = settings.standard_errors * _error(first, ideal, costs)
+    # A list that is hardly better than random play has nothing to lose to one fitted to noise.
+    enough = max(tolerated, doubt if settings.is_quick else min(doubt, at_random / 4))
     if first.loss <= enough:
         return rivals
     best = min(first, check.walk(earlier), key=lambda walk: walk.loss)
@@ -128,10 +135,6 @@ def _without_loops(
             return min(attempts, key=lambda attempt: attempt[0])[1]
         costs = costs.in_loops(looping).raised(looping, settings.loop_weight)
         required.update(experience.graph.state_of()[looping].tolist())
-        if len(attempts) > 1 and costs.errors is None and not settings.is_quick:
-            # No short list will do, and a loop that is rare here is common in a larger world.
-            own, effort = settings.stubborn(), 1.0
-        else:
-            own, effort = settings, 3 ** -len(attempts)
-        policy = _induced(experience, costs, policy.paths, own, required, effort)
+        effort = 3 ** -len(attempts)
+        policy = _induced(experience, costs, policy.paths, settings, required, effort)
     return policy

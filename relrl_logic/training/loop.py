@@ -61,12 +61,10 @@ def label(experience: Experience, previous: Fit, settings: Settings) -> tuple[Fi
         if experience.is_noisy:
             values = linear_values(experience, dynamics, settings)
         else:
-            guesses = previous.q if previous.policy.rules and previous.best_pairs else None
+            has_values = any(tree.leaves[0].support for tree in previous.q.trees.values())
+            guesses = previous.q if previous.policy.rules and has_values else None
             values = fit_values(experience, dynamics, fit.no_ops, guesses, settings)
         fit.q, costs = values.forest, regrets(graph, values, settings)
-        fit.best_pairs = [
-            s.first_pair + int(values.q[s.first_pair : s.pairs.stop].argmax()) for s in graph.states
-        ]
     if any(graph.demonstrated):
         costs = with_demonstrations(costs, graph, *describe_teacher(experience, settings), settings)
     return fit, costs

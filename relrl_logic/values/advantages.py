@@ -23,7 +23,7 @@ from relrl_logic.values.fitted_q import Values
 from relrl_logic.values.forests import fit_forest
 
 _MOST_FOR_TREES = 1000
-"""The Q trees are only for people to read."""
+"""The Q trees sum up the linear model, for `explain`, q_value/2 and lookahead."""
 
 _log = logging.getLogger(__name__)
 
@@ -50,10 +50,9 @@ def linear_values(experience: Experience, dynamics: Dynamics, settings: Settings
             q = effects.added(model.predicted(targets), targets, least_trust)
             before, values = values, np.maximum.reduceat(q - margin, dynamics.starts)
     _log.info("the linear model has %d terms", len(terms))
-    model = _Model(basis, basis.crossed(terms, settings.crossed_factors), dynamics, effects)
     q = effects.added(model.predicted(targets), targets)
     # In a world that never ends, what lies beyond the horizon is much the same for all states.
-    is_endless = dynamics.gamma < 1 and not experience.graph.has_ended
+    is_endless = dynamics.gamma < 1 and not experience.graph.endings
     beyond = (values - before).mean() / (1 - dynamics.gamma) if is_endless else 0
     some = dynamics.tried[:: -(-len(dynamics.tried) // _MOST_FOR_TREES)]
     limits = Limits(2, settings.significance, settings.max_q_leaves)
@@ -150,14 +149,20 @@ def _effects(dynamics: Dynamics, values: Floats, model: _Model, settings: Settin
     single = max((squares[~repeated] - state - pair).sum(), 0)
     least = 1e-12 * float(targets.var()) + 1e-100
     noise = (scatter.sum() + single) / np.maximum(tries - 1, 1).sum() + least
-    sampling = (scatter + 2 * noise) / (tries + 1) / tries
+    # Near a rare reward returns vary far more than elsewhere, and so do the effects.
+    size = len(dynamics.starts)
+    local = (np.bincount(states, scatter, size) + 2 * noise) / (
+        np.bincount(states, tries - 1, size) + 2
+    )
+    local = np.maximum(local, noise)
+    sampling = (scatter + 2 * local[states]) / (tries + 1) / tries
     # What recurs may always depart from the model, or values would not spread where it is blind.
     recurs = np.bincount(dynamics.tried, tries, len(dynamics.state_of))
     visits = np.add.reduceat(recurs, dynamics.starts)
-    of_states = np.maximum(
-        state, settings.least_effects[0] * noise * (1 - 1 / np.maximum(visits, 1))
-    )
-    of_pairs = np.maximum(pair, settings.least_effects[1] * noise * (1 - 1 / np.maximum(recurs, 1)))
+    for_states, for_pairs = settings.least_effects
+    of_states = np.maximum(state, for_states * local * (1 - 1 / np.maximum(visits, 1)))
+    of_pairs = for_pairs * local[dynamics.state_of] * (1 - 1 / np.maximum(recurs, 1))
+    of_pairs = np.maximum(pair, of_pairs)
     return _Effects(dynamics, of_states + least, of_pairs + least, noise, sampling)
 
 

@@ -5,6 +5,7 @@ import numpy as np
 from relrl_logic.arrays import Floats
 from relrl_logic.data.graph import END, StateGraph
 from relrl_logic.settings import Settings
+from relrl_logic.values.deadlines import untimed_edges
 
 
 class Dynamics:
@@ -16,7 +17,7 @@ class Dynamics:
         self.gamma, self._sweeps = settings.gamma, settings.max_sweeps
         self.starts, self.state_of = graph.starts(), graph.state_of()
         self.horizon = int(np.clip(graph.longest, *settings.horizon))
-        edges = graph.edges()
+        edges = untimed_edges(graph) if settings.untimed_endings else graph.edges()
         onward = edges.target != END
         offset = self.baseline = 0.0
         # An offset changes no choice, unless some steps end an episode and others do not.

@@ -43,7 +43,6 @@ def fit(data: Any) -> Any:
             [{"head": heads[name, arity], "tests": list(map(v1.test, tests))}, support]
             for (name, arity), tests, support in data["policy"]
         ],
-        "best_pairs": data["best_pairs"],
     }
 
 
