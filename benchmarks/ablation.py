@@ -39,6 +39,8 @@ import zoo  # noqa: E402
 DEFAULTS = "defaults"
 OF_EXPLORATION: dict[str, dict[str, Any]] = {
     "endless_detours": {"endless_detours": 0},
+    "chance_detour_rates": {"chance_detour_rates": (0.5,)},
+    "best_known_rate": {"best_known_rate": 0},
     "preferring_rate": {"preferring_rate": 0},
     "max_route_states": {"max_route_states": 0},
     "retrying": {"retrying": False},
@@ -48,6 +50,7 @@ OF_COSTS: dict[str, dict[str, Any]] = {
     "untimed_endings": {"untimed_endings": False},
     "pessimism": {"pessimism": 0},
     "product_handicap": {"product_handicap": 1},
+    "crossed_factors": {"crossed_factors": 0},
     "least_effects": {"least_effects": (0, 0)},
     "doubtful_share=0": {"doubtful_share": 0},
     "doubtful_share=1": {"doubtful_share": 1},
@@ -57,6 +60,7 @@ OF_RULES: dict[str, dict[str, Any]] = {
     "first_action": {"first_action": False},
     "max_preferences": {"max_preferences": 0},
     "default_rule_penalty": {"default_rule_penalty": 0},
+    "leniency": {"leniency": 0},
     "risk_cost": {"risk_cost": 0},
     "standard_errors": {"standard_errors": 0},
     "error_weights": {"error_weights": (8,)},
@@ -178,7 +182,7 @@ def cases(data: Path | None) -> dict[str, Callable[[], Case]]:
         "harbour, inferred": lambda: _inferred(
             zoo.Harbour(), 80, _by_return(zoo.Harbour(), 40, 54)
         ),
-        "tic-tac-toe": lambda: _noisy("tictactoe", 600, 300, 0.66),
+        "tic-tac-toe": lambda: _noisy("tictactoe", 1500, 400, 0.66),
         "sysadmin": lambda: _noisy("sysadmin", 8, 30, 447, machines=15),
     }
     if data is not None:

@@ -29,6 +29,10 @@ class Settings:
     """Under chance, if no episode terminates: up to so many for each step, drawn uniformly."""
     detour_rate: float = 0.5
     """The chance of a detour at each step, until they are spent."""
+    chance_detour_rates: tuple[float, ...] = (0.2, 0.5, 1.0)
+    """Under chance each episode draws its own: early and far, or now and then along the way."""
+    best_known_rate: float = 0.7
+    """Under chance: how often the best known action is taken, once the policy's own was tried."""
     preferring_rate: float = 0.75
     """The chance that a rule's preferences are followed. Else any action that passes it will do."""
     max_route_states: int = 300
@@ -58,6 +62,8 @@ class Settings:
     """The squared t statistic that a term needs."""
     product_handicap: float = 0.3
     """Each further factor multiplies a term's gain by this, so that simple ones are tried first."""
+    crossed_factors: int = 8
+    """So many factors of the advantage are multiplied in pairs, significant or not."""
     basis_rounds: int = 6
     """How often the choice of terms and value iteration take turns."""
     least_effects: tuple[float, float] = (1, 0.3)
@@ -102,6 +108,10 @@ class Settings:
     """Regret below this share of the random policy's is hardly worth a test."""
     disaster_ratio: float = 300
     """That share leaves out any regret over this multiple of the least in a typical state."""
+    leniency: float = 4
+    """Under chance, the floor rises by this multiple of the regret that a first list leaves..."""
+    max_leniency: float = 0.2
+    """...up to this share of the random policy's."""
     risk_cost: float = 2.0
     """In tests: what a rule costs extra if, on its own, it is no better than random."""
     safe_rules: bool = False
@@ -166,6 +176,8 @@ class Settings:
 
     # Trials in a world.
     trial_episodes: int = 50
+    contest_episodes: int = 400
+    """In place of that, between rival lists under chance. Few episodes would choose by luck."""
     trial_steps: int = 2000
     """No further episode begins after so many steps."""
     failures_fed_back: int = 3
@@ -181,6 +193,7 @@ class Settings:
             self,
             length_penalty=self.length_penalty / 10,
             regret_floor=3 * self.regret_floor,
+            leniency=0,
             risk_cost=0,
             standard_errors=self.standard_errors / 4,
             error_weights=self.error_weights[:2],

@@ -111,7 +111,7 @@ class Ford(zoo.Toy):
 def test_under_chance_exploration_goes_back_to_what_was_tried_least():
     def wades(seed, **changes):
         agent = FittedAgent(Bias.from_text(Ford.bias), seed=seed)
-        agent.settings = replace(agent.settings, trial_episodes=2, **changes)
+        agent.settings = replace(agent.settings, trial_episodes=2, contest_episodes=2, **changes)
         return agent.learn(Ford(), 60).act(at(0), Ford().actions()) == ("wade",)
 
     seeds = range(100, 104)
@@ -252,6 +252,14 @@ def test_the_objective_by_hand():
 def test_a_gain_within_the_noise_buys_no_rule():
     noisy = problem([{"p": 0, "": 1}] * 3, variance=9)
     assert (words(chosen(*noisy)), words(chosen(*noisy, standard_errors=0))) == ([], ["p"])
+
+
+def test_under_chance_a_quirk_buys_no_rule():
+    unexplained = [{"pr": 0, "rp": 1, "": 2}] * 10
+    experience, exact = problem([{"p": 0, "": 2}] * 30 + unexplained + [{"q": 0, "p": 0.7}])
+    noisy = exact._replace(errors=np.zeros((len(exact.regret), 1)))
+    assert words(chosen(experience, noisy)) == ["p"]
+    assert words(chosen(experience, exact)) == ["q", "p"]
 
 
 def test_rare_states_that_no_rule_covers_get_a_last_one():

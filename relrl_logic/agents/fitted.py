@@ -276,7 +276,7 @@ class FittedAgent(DistillingAgent):
             return
         affordable = self.settings.max_noisy_outcomes / max(len(self.bias.modes), 1)
         if self.experience.forget_beyond(min(self.settings.max_noisy_pairs, int(affordable))):
-            self._behaviour = replace(self._behaviour)  # its caches are by the old graph's numbers
+            self._behaviour = replace(self._behaviour, best_pairs=[])
         log = self.experience.log
         # Once steps are forgotten, a refit has no more to go on than the last, and costs as much.
         if is_due(log.size, self._behaviour.size * (3 if log.forgotten else 1), self.settings):
@@ -300,6 +300,7 @@ class FittedAgent(DistillingAgent):
         """All that depends on the bias is derived again, as it is when an agent is loaded."""
         saved = self.to_json() | {"bias": bias.program.to_json()}
         other = self.from_json(saved, trust=bias.trusted)
+        other._behaviour = replace(other._behaviour, best_pairs=[])
         other.settings, other._tasks, other._larger = self.settings, self._tasks, self._larger
         with uninterrupted:
             vars(self).update(vars(other))
@@ -339,11 +340,19 @@ class FittedAgent(DistillingAgent):
     # Trials.
 
     def _trial(
-        self, fit: Fit, world: World, tasks: Sequence[object], max_steps: int | None = None
+        self,
+        fit: Fit,
+        world: World,
+        tasks: Sequence[object],
+        max_steps: int | None = None,
+        *,
+        has_rivals: bool = False,
     ) -> tuple[Score, list[Run]]:
         rules = self._rules if fit is self._latest else self._stack(fit)
-        runs = trials.play(rules, world, tasks, self.seed, max_steps, self.settings)
-        chance = self._goals.has_chance or self.experience.graph.has_chance
+        settings, chance = self.settings, self._goals.has_chance or self.experience.graph.has_chance
+        if has_rivals and self.experience.is_noisy:
+            settings = replace(settings, trial_episodes=settings.contest_episodes)
+        runs = trials.play(rules, world, tasks, self.seed, max_steps, settings)
         return trials.scored(runs, self._endings, chance=chance), runs
 
     @property
@@ -354,7 +363,8 @@ class FittedAgent(DistillingAgent):
     def _adopt_best(self, rivals: Sequence[Rival], world: World, max_steps: int | None) -> None:
         """Takes the fit that does best in the training world, with its score."""
         tasks, opened, fits = self._tasks, self._opened, [rival.fit for rival in rivals]
-        scores, runs = zip(*(self._trial(f, world, opened, max_steps) for f in fits), strict=True)
+        played = (self._trial(f, world, opened, max_steps, has_rivals=len(fits) > 1) for f in fits)
+        scores, runs = zip(*played, strict=True)
         exact = bool(tasks) and is_deterministic(world)
         best = trials.best_of(rivals, runs, self._endings, exact=exact)
         score = scores[best]

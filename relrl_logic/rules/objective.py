@@ -44,7 +44,7 @@ class Objective:
         self._risks: dict[Path, float] = {}
         self._costs: dict[tuple[Path, ...], float] = {}
         self._regrets: dict[tuple[Path, ...], float] = {}
-        self._shares_errors = any(own.errors is not None for own in examples.actions.values())
+        self.is_noisy = any(own.errors is not None for own in examples.actions.values())
         self._outcomes: dict[tuple[Path, ...], Cover] = {}
 
     def loss(self, rules: Sequence[Path], penalty: float | None = None) -> float:
@@ -83,6 +83,14 @@ class Objective:
             self._risks[rule] = round(float(cover.regret.sum() / random), 4) if random else 0.0
         return self._risks[rule]
 
+    def raise_floor(self, rules: Sequence[Path]) -> None:
+        """Where a model of noisy returns leaves much unexplained, small gains are its quirks."""
+        if self.is_noisy:
+            self._floor += min(
+                self._settings.leniency * self.outcome(rules).regret.sum(),
+                self._settings.max_leniency * self._examples.scale,
+            )
+
     def prefers(
         self, longer: Sequence[Path], shorter: Sequence[Path], penalty: float | None = None
     ) -> bool:
@@ -94,7 +102,7 @@ class Objective:
         if self._settings.safe_rules and saved.sum() == 0:
             return True
         own = np.minimum(without.variance + within.variance, saved**2).sum()
-        shared = self._errors(longer) - self._errors(shorter) if self._shares_errors else 0
+        shared = self._errors(longer) - self._errors(shorter) if self.is_noisy else 0
         noise = np.sqrt(own + np.sum(shared**2))
         extra = self.cost(longer) - self.cost(shorter)
         return bool(saved.sum() > self._settings.standard_errors * noise * min(extra, 1))

@@ -34,6 +34,9 @@ class Explorer:
             self._detours = max(
                 self._detours, settings.endless_detours * self._graph.longest * random.random()
             )
+        self._rate = settings.detour_rate
+        if self._graph.has_chance:
+            self._rate = random.choice(settings.chance_detour_rates)
         self._taken: Counter[int] = Counter()
         self._route: dict[int, int] = {}
 
@@ -42,7 +45,7 @@ class Explorer:
         if BARRED in here.pairs:
             return actions[here.pairs.index(max(here.pairs))]
         pair = None
-        if self._detours > 0 and self._random.random() < self._settings.detour_rate:
+        if self._detours > 0 and self._random.random() < self._rate:
             self._detours -= 1
         elif self._fit.policy.rules:
             pair = self._greedy(here)
@@ -68,10 +71,19 @@ class Explorer:
         return choose
 
     def _greedy(self, here: Located) -> int:
-        passing, preferred = self._policy_in(here.state)
-        if preferred is not None and self._random.random() < self._settings.preferring_rate:
-            return preferred
-        return int(self._random.choice([each for each in here.pairs if each in passing]))
+        """The policy's choice is tried at least once, so that its mistakes come to light."""
+        passing, pair = self._policy_in(here.state)
+        if pair is None or self._random.random() >= self._settings.preferring_rate:
+            pair = int(self._random.choice([each for each in here.pairs if each in passing]))
+        best = self._fit.best_pairs
+        known = here.state < len(best) and best[here.state] in here.pairs
+        if (
+            known
+            and self._graph.tries[pair]
+            and self._random.random() < self._settings.best_known_rate
+        ):
+            return best[here.state]
+        return pair
 
     def _policy_in(self, number: int) -> tuple[set[int], int | None]:
         """The pairs that pass the first rule that applies, and the one it prefers, if it does."""

@@ -42,6 +42,8 @@ class Fit:
     q: Forest
     no_ops: Forest
     policy: Annotated[DecisionList, serial.StoredAs(list[Rule], lambda p: p.rules, _rebuilt)]
+    best_pairs: list[int] = field(default_factory=list)
+    """Under chance: the pair of the highest value in each abstract state known at the time."""
     goals: GoalProgram = field(default_factory=GoalProgram)
     """The rules from regression, which come before the induced ones."""
     shortfall: Shortfall | None = None

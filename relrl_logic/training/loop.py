@@ -60,6 +60,7 @@ def label(experience: Experience, previous: Fit, settings: Settings) -> tuple[Fi
         fit.no_ops = fit_no_ops(experience, dynamics, settings)
         if experience.is_noisy:
             values = linear_values(experience, dynamics, settings)
+            fit.best_pairs = [s.pairs[int(values.q[s.pairs].argmax())] for s in graph.states]
         else:
             has_values = any(tree.leaves[0].support for tree in previous.q.trees.values())
             guesses = previous.q if previous.policy.rules and has_values else None

@@ -1,9 +1,10 @@
 """Runs a policy in a world, to say how good it is and where it fails.
 
 A trial is up to 50 greedy episodes, of which none begins after 2,000 steps. It covers the tasks
-that training has reached; in a deterministic world, once each. Rival lists play the same episodes.
-A longer one wins if it never fails and the shorter does, or if its gain is over two standard
-errors, by the trial and the values together. One is enough if the values alone give two.
+that training has reached; in a deterministic world, once each. Rival lists play the same episodes,
+up to 400 under chance. A longer one wins if it never fails and the shorter does, or if its gain is
+over two standard errors, by the trial and the values together. One is enough if the values alone
+give two.
 
 A policy is at fault if it loops or is cut off where ending pays, if it ends in failure (under
 chance, if it always does), if it always earns less than exploring did, or if it always loops at a

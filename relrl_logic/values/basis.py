@@ -5,6 +5,7 @@ on offer, and then describes the state. So the state's value, which varies most,
 apart from what the choice adds to it.
 """
 
+import itertools
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from typing import Any, NamedTuple
@@ -18,6 +19,7 @@ from relrl_logic.values.design import Block
 _MOST_FACTORS = 3
 _PARENTS = 10
 _BEST_OF_A_FAMILY = 4
+_FEWEST = 5
 _TINY = 1e-6
 
 
@@ -78,6 +80,29 @@ class Basis:
         lengths = np.array([1, *(max(len(term.factors), 1) for term in ordered)])
         chosen = _stepwise(whitening @ self.matrix(ordered), targets, lengths, settings)
         return [ordered[column - 1] for column in chosen[1:]]
+
+    def crossed(self, terms: list[Term], most: int) -> list[Term]:
+        """These terms, and the products of two of the first `most` factors of the advantage.
+
+        A feature that matters for some actions would otherwise be trusted for all the others.
+        """
+        used = [(t.block, max(f, ~f)) for t in terms if not t.pool for f in t.factors]
+        extra = [
+            Term(block, tuple(sorted({first, second})), Pool.TAKEN)
+            for (block, first), (other, second) in itertools.combinations_with_replacement(
+                list(dict.fromkeys(used))[:most], 2
+            )
+            if block == other
+        ]
+        matrix = self.matrix([*terms, *extra])
+        span, kept = np.linalg.qr(matrix[:, : len(terms) + 1])[0], list(terms)
+        for term, column in zip(extra, matrix.T[len(terms) + 1 :], strict=True):
+            rest = column - span @ (span.T @ column)
+            # It must be new, and in more than a few rows.
+            if rest @ rest > 1e-4 * (column @ column) and rest @ rest > _FEWEST * (rest**2).max():
+                span = np.column_stack([span, rest / np.linalg.norm(rest)])
+                kept.append(term)
+        return kept
 
     def _promising(self, terms: list[Term], residuals: Floats, weights: Floats) -> Iterator[Term]:
         """The features, and products of one with a term, that explain most of what is left."""
