@@ -44,7 +44,7 @@ class Objective:
         self._risks: dict[Path, float] = {}
         self._costs: dict[tuple[Path, ...], float] = {}
         self._regrets: dict[tuple[Path, ...], float] = {}
-        self.is_noisy = any(own.errors is not None for own in examples.actions.values())
+        self._shares_errors = any(own.errors is not None for own in examples.actions.values())
         self._outcomes: dict[tuple[Path, ...], Cover] = {}
 
     def loss(self, rules: Sequence[Path], penalty: float | None = None) -> float:
@@ -85,7 +85,7 @@ class Objective:
 
     def raise_floor(self, rules: Sequence[Path]) -> None:
         """Where a model of noisy returns leaves much unexplained, small gains are its quirks."""
-        if self.is_noisy:
+        if self._shares_errors:
             self._floor += min(
                 self._settings.leniency * self.outcome(rules).regret.sum(),
                 self._settings.max_leniency * self._examples.scale,
@@ -102,7 +102,7 @@ class Objective:
         if self._settings.safe_rules and saved.sum() == 0:
             return True
         own = np.minimum(without.variance + within.variance, saved**2).sum()
-        shared = self._errors(longer) - self._errors(shorter) if self.is_noisy else 0
+        shared = self._errors(longer) - self._errors(shorter) if self._shares_errors else 0
         noise = np.sqrt(own + np.sum(shared**2))
         extra = self.cost(longer) - self.cost(shorter)
         return bool(saved.sum() > self._settings.standard_errors * noise * min(extra, 1))

@@ -51,7 +51,7 @@ def by_return(
     rivals = [Rival(replace(short, shortfall=Shortfall(first.loss, at_random)))]
     tolerated = settings.tolerated_loss * at_random
     doubt = settings.standard_errors * _error(first, ideal, costs)
-    # A list that is hardly better than random play has nothing to lose to one fitted to noise.
+    # However doubtful the values, a large loss is worth a rival: it must still prove itself.
     enough = max(tolerated, doubt if settings.is_quick else min(doubt, at_random / 4))
     if first.loss <= enough:
         return rivals
