@@ -11,6 +11,7 @@ import typer
 from sphinx.application import Sphinx
 from sphinx.ext.napoleon import Config, GoogleDocstring
 
+from relrl_logic.agents.base import Agent
 from relrl_logic.cli.main import build_app
 
 project = html_title = "relrl-logic"
@@ -64,6 +65,8 @@ def _entry(path: str) -> str:
     bases = [base.__name__ for base in getattr(found, "__bases__", ())]
     if any(base.startswith("_") or base == name for base in bases):
         directive += "\n   :inherited-members:"
+    elif isinstance(found, type) and issubclass(found, Agent) and found is not Agent:
+        directive += "\n   :inherited-members: Agent"
     return f"```{{eval-rst}}\n{directive}\n```"
 
 

@@ -1,58 +1,45 @@
 """The default agent."""
 
 import logging
-import textwrap
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 
 from relrl_logic import checks
 from relrl_logic.agents.base import EpisodeReport
-from relrl_logic.agents.distilling import DistillingAgent
+from relrl_logic.agents.fitted.judged import JudgedAgent
 from relrl_logic.data.experience import Experience
 from relrl_logic.data.records import all_checked, checked_choice, checked_record
 from relrl_logic.data.transitions import Transition
 from relrl_logic.data.walks import Walk
 from relrl_logic.errors import RelRLError
 from relrl_logic.evaluation.runs import Run
-from relrl_logic.evaluation.walking import is_deterministic
 from relrl_logic.interrupts import orderly_interrupts, uninterrupted
 from relrl_logic.logic.bias import Bias
 from relrl_logic.logic.program import Program
 from relrl_logic.logic.terms import Atom, State
 from relrl_logic.logic.theory import StoredState
-from relrl_logic.policy.decision import Decision, Follower
-from relrl_logic.policy.decision_list import DecisionList
-from relrl_logic.policy.explanation import Explanation
 from relrl_logic.policy.kept import KeptRules, bias_for
 from relrl_logic.policy.program import Policy
-from relrl_logic.rules.regression.planner_text import planner_text
 from relrl_logic.rules.regression.program import GoalProgram
 from relrl_logic.serial import Kept
 from relrl_logic.settings import RegressionSettings, Settings
-from relrl_logic.training import coverage, trials
+from relrl_logic.training import coverage
 from relrl_logic.training.backward import GoalLearner, Stage
 from relrl_logic.training.confusions import with_new_tests
 from relrl_logic.training.curriculum import Curriculum
 from relrl_logic.training.exploration import Explorer
-from relrl_logic.training.fit import Fit, Shortfall
+from relrl_logic.training.fit import Fit
 from relrl_logic.training.loop import is_due, label, proposals, refit
-from relrl_logic.training.rule_stack import RuleStack, by_source
+from relrl_logic.training.rule_stack import by_source
 from relrl_logic.training.survey import Walker
-from relrl_logic.training.trials import Endings, Rival, Score, believed
-from relrl_logic.trees.clauses import counted
-from relrl_logic.trees.forest import Forest
+from relrl_logic.training.trials import Endings, Rival, believed
 from relrl_logic.worlds.protocol import Episode, Step, World, check_is_world, tasks_of
 
 _log = logging.getLogger(__name__)
-
-
-class _Validated(NamedTuple):
-    fit: Fit
-    score: Score
 
 
 def _kept_action(kept: KeptRules, state: State, actions: Sequence[Atom]) -> Atom | None:
@@ -64,7 +51,7 @@ def _actions(run: Run) -> list[Atom]:
     return [decision.action for decision in run.decisions]
 
 
-class FittedAgent(DistillingAgent):
+class FittedAgent(JudgedAgent):
     """Keeps its experience, labels each action with its regret, and fits a short list of rules.
 
     Where the bias declares goals, it first learns operators and regresses the goals through them.
@@ -91,26 +78,10 @@ class FittedAgent(DistillingAgent):
 
     kind = "fitted"
 
-    experience: Kept[Experience]
-    score: Kept[Score | None]
-    """How the policy did in the training world, at the end of `learn`."""
-    validation: Kept[Score | None]
-    """How it did in the world given as `validate=`."""
     _behaviour: Kept[Fit]
     """What training follows. It is refitted on a schedule, so two calls of `learn` equal one."""
-    _latest: Kept[Fit]
-    """What users get."""
     _induced: Kept[Fit | None]
     """The last fit for users with all its rules, where they may get only some."""
-    _finished_at: Kept[int]
-    """The size of the log when `_latest` was last fitted for users."""
-    _best: Kept[_Validated | None]
-    _endings: Kept[Endings]
-    _given: Kept[int]
-    """How many of the steps came from logs."""
-    _gap: Kept[str | None]
-    """What the logs and demonstrations lack."""
-    _goals: Kept[GoalLearner]
 
     def __init__(
         self,
@@ -146,7 +117,7 @@ class FittedAgent(DistillingAgent):
         self._finished_at, self._given, self._endings = 0, 0, Endings()
         self._goals = GoalLearner(self.bias, self.seed, RegressionSettings())
         self._acting = self._stack(self._latest)
-        self._tasks: list[object] = []
+        self._tasks = []
         self._larger: World | None = None
         self._rivals: list[Rival] = []
 
@@ -333,46 +304,7 @@ class FittedAgent(DistillingAgent):
             self.validation, self._rivals = self._best.score, [Rival(self._best.fit)]
         self._finished_at = size
 
-    def _adopt(self, fit: Fit) -> None:
-        with uninterrupted:
-            self._latest, self.score, self.validation = fit, None, None
-
-    # Trials.
-
-    def _trial(
-        self,
-        fit: Fit,
-        world: World,
-        tasks: Sequence[object],
-        max_steps: int | None = None,
-        *,
-        has_rivals: bool = False,
-    ) -> tuple[Score, list[Run]]:
-        rules = self._rules if fit is self._latest else self._stack(fit)
-        settings, chance = self.settings, self._goals.has_chance or self.experience.graph.has_chance
-        if has_rivals and self.experience.is_noisy:
-            settings = replace(settings, trial_episodes=settings.contest_episodes)
-        runs = trials.play(rules, world, tasks, self.seed, max_steps, settings)
-        return trials.scored(runs, self._endings, chance=chance), runs
-
-    @property
-    def _opened(self) -> Sequence[object]:
-        """The tasks as far as training got."""
-        return self._tasks[: max(self._curriculum.reached + 1, self._goals.reached)]
-
-    def _adopt_best(self, rivals: Sequence[Rival], world: World, max_steps: int | None) -> None:
-        """Takes the fit that does best in the training world, with its score."""
-        tasks, opened, fits = self._tasks, self._opened, [rival.fit for rival in rivals]
-        played = (self._trial(f, world, opened, max_steps, has_rivals=len(fits) > 1) for f in fits)
-        scores, runs = zip(*played, strict=True)
-        exact = bool(tasks) and is_deterministic(world)
-        best = trials.best_of(rivals, runs, self._endings, exact=exact)
-        score = scores[best]
-        if len(opened) < len(tasks):
-            reach = f"on the first {len(opened)} of {len(tasks)} tasks, as far as training got"
-            score = replace(score, summary=f"{score.summary}, {reach}")
-        with uninterrupted:
-            self._latest, self.score = fits[best], score
+    # Learning from trials.
 
     def _reopen(self, world: World, max_steps: int | None) -> None:
         """Training that has stopped starts again in a world where the policy fails otherwise."""
@@ -406,20 +338,6 @@ class FittedAgent(DistillingAgent):
             self._adopt(replace(self._latest, goals=self._goals.fit.program))
         self._goals.stage = Stage.PARTIAL
 
-    def _validated(self, world: World, fit: Fit) -> tuple[_Validated, list[Run]]:
-        """The better of this fit and the best so far, and the failures of this one."""
-
-        def judged(candidate: Fit) -> tuple[_Validated, list[Run]]:
-            score, runs = self._trial(candidate, world, tasks_of(world))
-            self.progress.steps += sum(run.played for run in runs)
-            return _Validated(candidate, score), list(filter(self._endings.missed, runs))
-
-        if self._best is not None and not self._best_is_judged:
-            self._best = judged(self._best.fit)[0]
-        self._best_is_judged = True
-        new, failures = judged(fit)
-        return max(filter(None, [new, self._best]), key=lambda each: each.score.rank), failures
-
     def _learn_from(self, world: World, failures: list[Run], random: np.random.Generator) -> None:
         """Takes each failure's own steps again, and then explores from its start."""
         failures = sorted(
@@ -431,125 +349,7 @@ class FittedAgent(DistillingAgent):
                 episode = Episode(world, run.seed, None, run.task, learning=True)
                 self._play(episode, self._explorer.after(script))
 
-    # The policy.
-
-    @property
-    def policy(self) -> DecisionList:
-        return self._latest.policy
-
-    @property
-    def shortfall(self) -> Shortfall | None:
-        """The return that the induced `rules` give up in an episode, and what `random` play would.
-
-        It is measured against the learned values, whose noise makes it look larger than it is.
-        """
-        return None if self._latest.goals.clauses else self._latest.shortfall
-
-    @property
-    def q(self) -> Forest:
-        return self._latest.q
-
-    def _stack(self, fit: Fit) -> RuleStack:
-        return RuleStack(fit, self._kept, self.theory, self._viewer)
-
-    @property
-    def _rules(self) -> RuleStack:
-        if self._acting.fit is not self._latest:
-            self._acting = self._stack(self._latest)
-        return self._acting
-
-    def act(self, state: State, actions: Sequence[Atom]) -> Atom:
-        return self.decide(state, actions).action
-
-    def decide(self, state: State, actions: Sequence[Atom]) -> Decision:
-        """What `act` chooses, and the position of its rule in `rule_texts()`."""
-        return self._rules.decide(state, self._offered(actions))
-
-    def follow(self, state: State) -> Follower | None:
-        """For `evaluate` and `solve`: the policy in one episode, told only what changes."""
-        return self._rules.follow(state)
-
-    def rule_texts(self) -> list[str]:
-        """The clauses in the order in which they are tried, without the last resort."""
-        return self._rules.rule_texts()
-
-    def _leading_rules(self) -> list[str]:
-        return self._rules.leading_texts()
-
-    def explain(self, state: State, actions: Sequence[Atom]) -> Explanation:
-        return self._rules.explain(state, self._offered(actions))
-
-    def to_prolog(self, *, values: bool = True) -> str:
-        return str(self._rules.program(self._header(), values=values))
-
-    def to_planner(self) -> str:
-        """The policy with the learned operators: a program that solves a PDDL problem alone."""
-        goals = self._rules.goals
-        if goals is None:
-            raise RelRLError(
-                "this agent has no goal rules, so it has no planner: "
-                "that takes a bias with regress/2, and a world that operators describe"
-            )
-        program = self._rules.program(self._header(), values=False)
-        model = self._goals.operators(), self._goals.constant_facts()
-        program.add_text(planner_text(goals.writer, *model, proposes=not self._kept))
-        return str(program)
-
-    # What there is to say about it.
-
-    @property
-    def _tells_actions_apart(self) -> bool:
-        """Kept rules may leave nothing to learn."""
-        return bool(
-            self.policy.rules
-            or self._latest.goals.clauses
-            or (self._kept and self.experience.log.size)
-        )
-
-    def diagnosis(self) -> str | None:
-        given = self._given + len(self.experience.log.demonstrations)
-        if given and self.score is None and self._finished_at == self.experience.log.size:
-            return self._gap if self._tells_actions_apart else self._unusable()
-        if cause := super().diagnosis() or (self.score and self.score.fault):
-            return ". ".join(filter(None, [cause, self._goals.remark()]))
-        if self.validation and self.validation.fault:
-            return f"in validation, {self.validation.fault}"
-        return None
-
-    def _unusable(self) -> str:
-        """Why a log or a set of demonstrations gave no rule."""
-        if self.experience.log.demonstrations:
-            return (
-                f"the demonstrations cover too little for any rule: give more, {self._more_tests()}"
-            )
-        if self.progress.has_signal:
-            return f"the log covers too little for any rule: log more, {self._more_tests()}"
-        return (
-            f"the log covers too little: the reward is {self.progress.highest_reward:g} in all "
-            f"{counted(self.progress.steps, 'step')}. Log episodes that reach a goal"
-        )
-
-    def _header(self) -> str:
-        notes = [textwrap.fill(str(self.shortfall), 78)] if self.shortfall else []
-        return "\n".join([super()._header(), *notes])
-
-    def _sources(self) -> str:
-        progress, shown = self.progress, len(self.experience.log.demonstrations)
-        given = [
-            counted(count, noun)
-            for count, noun in ((self._given, "logged step"), (shown, "demonstration"))
-            if count
-        ]
-        parts = [f"from {' and '.join(given)}"] if given else []
-        if progress.episodes or not given:
-            own = counted(progress.steps - self._given, "step")
-            parts.append(f"in {counted(progress.episodes, 'episode')} ({own})")
-        return ", and ".join(parts)
-
     # Saving.
-
-    def _restored(self) -> None:
-        self._acting = self._stack(self._latest)  # rules that do not fit the bias are refused now
 
     def to_json(self) -> Any:
         return super().to_json() | {"keep": self._kept and self._kept.policy.program.to_json()}

@@ -1,0 +1,5 @@
+"""The default learner."""
+
+from relrl_logic.agents.fitted.agent import FittedAgent
+
+__all__ = ["FittedAgent"]
