@@ -10,7 +10,7 @@ import pytest
 import zoo
 
 from relrl_logic import Bias, FittedAgent, serial
-from relrl_logic.agents import fitted
+from relrl_logic.agents.fitted import agent as fitted
 from relrl_logic.data.costs import Costs
 from relrl_logic.data.experience import Experience
 from relrl_logic.data.log import Log
@@ -165,8 +165,14 @@ def test_a_bonus_for_finishing_early_does_not_make_a_detour_best():
     untimed, averaged = (
         values_of(experience, gamma=0.9, untimed_endings=flag).q for flag in (True, False)
     )
-    assert untimed[[direct, detour]] == pytest.approx([1, 0.81])
+    assert untimed[[direct, detour]] == pytest.approx([0.99, -0.01 - 0.9 * 0.01 + 0.81 * 0.99])
     assert averaged[[direct, detour]] == pytest.approx([0.52, 0.81 * 0.97])
+
+
+def test_a_final_reward_of_minus_the_length_is_a_cost_for_each_step():
+    experience = timed_episodes(lambda length: -length)
+    pairs = [pair(experience, 1, action) for action in OFFER]
+    assert values_of(experience, gamma=0.9).q[pairs] == pytest.approx([-1, -1 - 0.9 - 0.81])
 
 
 def test_a_final_reward_that_is_not_linear_in_time_is_averaged():

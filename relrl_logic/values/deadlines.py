@@ -15,7 +15,10 @@ _TOLERANCE = 1e-4
 
 
 def untimed_edges(graph: StateGraph) -> Edges:
-    """If each final reward is linear in the episode's length, it is taken at length 0."""
+    """If each final reward is linear in the episode's length, it is taken at length 0.
+
+    Every step then earns as much of the slope as all endings share.
+    """
     edges = graph.edges()
     if not edges.squares[edges.target == END].any():
         return edges
@@ -36,4 +39,5 @@ def untimed_edges(graph: StateGraph) -> Edges:
     final = np.flatnonzero(edges.target == END)
     edges.reward[final] = start[np.searchsorted(pairs, edges.pair[final])]
     edges.squares[final] = 0
+    edges.reward[:] += np.clip(0, slope[sloped].min(), slope[sloped].max())
     return edges
