@@ -50,7 +50,7 @@ class Settings:
     pessimism: float = 2.0
     """An untried action is worth its leaf's mean less so many standard deviations."""
     untimed_endings: bool = True
-    """A final reward that is linear in the episode's length is taken at length 0."""
+    """A final reward that is linear in the episode's length is spread over its steps."""
     no_op_support: float = 10
     """An action is expected to change nothing if so many like it never did."""
 
@@ -64,6 +64,8 @@ class Settings:
     """Each further factor multiplies a term's gain by this, so that simple ones are tried first."""
     crossed_factors: int = 8
     """So many factors of the advantage are multiplied in pairs, significant or not."""
+    lasting_terms: bool = True
+    """A term of the advantage stays once chosen: over a short horizon, less noise hides it."""
     basis_rounds: int = 6
     """How often the choice of terms and value iteration take turns."""
     least_effects: tuple[float, float] = (1, 0.3)
@@ -133,6 +135,8 @@ class Settings:
     """The rules from each beam search that are judged by the whole objective."""
     max_preferences: int = 4
     """Among the actions that pass its tests, a rule may prefer by so many quantities in turn."""
+    preferring_rules: int = 3
+    """At each length, preferences are sought for so many rules of the beam."""
     exceptions: int = 0
     """Polishing seeks a rule of its own for each of so many states with most regret."""
     polishing: bool = True

@@ -127,6 +127,21 @@ def test_the_longer_list_wins_only_beyond_noise(longer, short_runs, long_runs, w
     assert best_of([UNSURE, longer], [short_runs, long_runs], Endings(), exact=False) == winner
 
 
+def test_over_several_tasks_only_the_trial_counts():
+    runs = [returns(1, 5, 9, 2), returns(9, 1, 5, 6)]
+    runs = [[replace(each, task=number % 2) for number, each in enumerate(own)] for own in runs]
+    assert best_of([UNSURE, PROMISING], runs, Endings(), exact=False) == 0
+
+
+def test_rivals_under_chance_play_more_episodes_than_a_single_list():
+    world = zoo.Fruit()
+    agent = FittedAgent(Bias.from_text(world.bias)).learn(world, 60)
+    agent.settings = replace(agent.settings, trial_episodes=5, contest_episodes=12)
+    for count, episodes in ((1, 5), (2, 12)):
+        agent._adopt_best([Rival(agent._latest)] * count, world, None)
+        assert agent.score.episodes == episodes
+
+
 def test_without_a_trial_the_values_decide():
     assert believed([UNSURE, PROMISING]) is PROMISING
     assert believed([UNSURE, Rival(None, gain=3, error=2)]) is UNSURE

@@ -13,7 +13,7 @@ from numbers import Real
 
 import numpy as np
 
-from relrl_logic.arrays import Floats, Ints
+from relrl_logic.arrays import Floats, Ints, run_starts
 from relrl_logic.logic.language import Language, OpenTest
 from relrl_logic.logic.packs import Meter
 from relrl_logic.logic.query import (
@@ -92,7 +92,7 @@ def split(path: Path) -> tuple[Path, list[tuple[Test, str]]]:
 
 def extreme(values: Floats, state: Ints) -> np.ndarray:
     """Which rows have the greatest value of their state in each column. `state` ascends."""
-    firsts = np.flatnonzero(np.diff(state, prepend=-1))
+    firsts = run_starts(state)
     best = np.fmax.reduceat(values, firsts)
     return np.asarray(values == np.repeat(best, np.diff(firsts, append=len(state)), axis=0))
 

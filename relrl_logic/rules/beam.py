@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from relrl_logic.arrays import Bools, Floats, Ints
+from relrl_logic.arrays import Bools, Floats, Ints, run_starts
 from relrl_logic.logic.quantities import (
     GREATEST,
     LEAST,
@@ -141,7 +141,8 @@ class BeamSearch:
             self._seen.add(start.signature)
         for length in range(1, self._settings.max_rule_length + 1):
             families = list(map(self._children, beam))
-            for family in families:
+            # Preferences are dear to seek, and the beam has its most promising rules first.
+            for family in families[: self._settings.preferring_rules]:
                 for each in self._preferring(family.parent, family.tests, best - margin):
                     found.append(each)
                     if each.score > best:
@@ -206,9 +207,9 @@ class BeamSearch:
         quantities, values, score, potential = list[Test](), None, -np.inf, np.inf
         for _ in range(self._settings.max_preferences if table.may_prefer else 0):
             own = state[members]
-            is_first = np.concatenate([[True], own[1:] != own[:-1]])
-            potential = min(potential, self._prize[own[is_first]].sum())
-            if is_first.all() or potential - price * (cost_of(path) + PREFERENCE_COST) <= least:
+            firsts, charge = run_starts(own), price * (cost_of(path) + PREFERENCE_COST)
+            potential = min(potential, self._prize[own[firsts]].sum())
+            if len(firsts) == len(own) or potential - charge <= least:
                 return
             if values is None:
                 if not (quantities := [q for q in quantities_in(tests, path) if _varies(q, path)]):
@@ -217,7 +218,7 @@ class BeamSearch:
                 values = values.reshape(len(members), -1)
             covers = extreme(values, own)
             gains, potentials, _ = self._scores(members, covers)
-            nets = self._rounded(gains - price * (cost_of(path) + PREFERENCE_COST))
+            nets = self._rounded(gains - charge)
             if nets[best := int(nets.argmax())] <= score:
                 return
             path = preferring(path, quantities[best // 2], (GREATEST, LEAST)[best % 2])
@@ -230,7 +231,7 @@ class BeamSearch:
     def _scores(self, members: Ints, covers: Bools) -> tuple[Floats, Floats, Floats]:
         """The gain, potential and regret of each column."""
         state = self._actions.state[members]
-        firsts = np.flatnonzero(np.diff(state, prepend=-1))
+        firsts = run_starts(state)
         own, size = state[firsts], len(members)
         regrets, goods = self._actions.regret[members], self._good[members]
         baseline, prize = self._target.baseline[own], self._prize[own]
@@ -241,7 +242,7 @@ class BeamSearch:
             summing = sparse.csr_array(
                 (
                     np.concatenate([np.ones(size), regrets, goods]),
-                    np.tile(np.arange(size), 3),
+                    np.arange(3 * size) % size,
                     np.concatenate([firsts, firsts + size, firsts + 2 * size, [3 * size]]),
                 ),
                 shape=(3 * len(own), size),

@@ -27,8 +27,7 @@ class _Search:
         self._examples, self._settings, self._budget = examples, settings, budget
         self._objective = Objective(examples, settings)
         self._shortenings = cache(_shortenings)
-        # Lists that are polished apart often meet, and then ask the same questions.
-        self._best_between = cache(self._proposed)
+        self._answers: dict[tuple[tuple[Path, ...], ...], Path | None] = {}
 
     def run(self, start: Sequence[Path]) -> Iterator[Rule]:
         objective = self._objective
@@ -47,6 +46,9 @@ class _Search:
         for rival in rivals:
             shorter, longer = sorted((best, rival), key=objective.cost)
             best = longer if objective.prefers(longer, shorter) else shorter
+        # Polishing takes most of the time, so only the winner gets more than one round.
+        while (better := self._polished(best)) != best:
+            best = better
         best = best if self._settings.is_quick else self._with_default_rule(best)
         for position, rule in enumerate(best):
             chooses = objective.cover(rule).applies & ~objective.outcome(best[:position]).applies
@@ -118,28 +120,30 @@ class _Search:
             return [*rules, rule]
         return rules
 
-    def _polished(self, rules: list[Path]) -> list[Path]:
-        """Replaces each rule by the best in its place, and adds exceptions, while that helps."""
-        loss, budget = self._objective.loss, self._budget
+    def _polished(self, start: list[Path]) -> list[Path]:
+        """Replaces each rule by the best in its place, and adds exceptions, if that helps."""
+        rules, loss, budget = start, self._objective.loss, self._budget
+        if not self._settings.polishing or budget.work <= 0:
+            return start
+        for position in reversed(range(len(rules))):
+            before, after = rules[:position], rules[position + 1 :]
+            if budget.work > 0 and (new := self._best_between(before, after, [rules[position]])):
+                rules = min(rules, [*before, new, *after], key=loss)
+        for position in sorted({0, len(rules) // 2, len(rules)}, reverse=True):
+            before, after = rules[:position], rules[position:]
+            room = budget.work > 0 and len(rules) < self._settings.max_rules
+            if room and (new := self._best_between(before, after)):
+                rules = [*before, new, *after]
+        rules = self._pruned(self._with_exceptions(rules))
+        return start if loss(rules) > loss(start) - TIE else rules
 
-        def between(*parts: list[Path]) -> Path | None:
-            return self._best_between(*map(tuple, parts))
-
-        while self._settings.polishing and budget.work > 0:
-            start = rules
-            for position in reversed(range(len(rules))):
-                before, after = rules[:position], rules[position + 1 :]
-                if budget.work > 0 and (new := between(before, after, [rules[position]])):
-                    rules = min(rules, [*before, new, *after], key=loss)
-            for position in sorted({0, len(rules) // 2, len(rules)}, reverse=True):
-                before, after = rules[:position], rules[position:]
-                room = budget.work > 0 and len(rules) < self._settings.max_rules
-                if room and (new := between(before, after)):
-                    rules = [*before, new, *after]
-            rules = self._pruned(self._with_exceptions(rules))
-            if loss(rules) > loss(start) - TIE:
-                return start
-        return rules
+    def _best_between(
+        self, before: list[Path], after: list[Path], incumbent: Sequence[Path] = ()
+    ) -> Path | None:
+        """Lists that are polished apart often meet, and then ask the same questions."""
+        if (key := (tuple(before), tuple(after), tuple(incumbent))) not in self._answers:
+            self._answers[key] = self._proposed(before, after, incumbent)
+        return self._answers[key]
 
     def _with_exceptions(self, rules: list[Path]) -> list[Path]:
         """For each of the states where the list loses most, seeks a rule that gets it right."""

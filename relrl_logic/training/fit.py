@@ -54,6 +54,11 @@ class Fit:
         q, no_ops = Forest.blank(theory, heads), Forest.blank(theory, heads)
         return cls(0, q, no_ops, DecisionList(theory, heads))
 
+    @property
+    def has_values(self) -> bool:
+        """Demonstrations give rules without any."""
+        return any(tree.leaves[0].support for tree in self.q.trees.values())
+
     @cached_property
     def exploration_weights(self) -> dict[int, list[float]]:
         """The explorer's cache, by abstract state."""

@@ -62,8 +62,7 @@ def label(experience: Experience, previous: Fit, settings: Settings) -> tuple[Fi
             values = linear_values(experience, dynamics, settings)
             fit.best_pairs = [s.pairs[int(values.q[s.pairs].argmax())] for s in graph.states]
         else:
-            has_values = any(tree.leaves[0].support for tree in previous.q.trees.values())
-            guesses = previous.q if previous.policy.rules and has_values else None
+            guesses = previous.q if previous.policy.rules and previous.has_values else None
             values = fit_values(experience, dynamics, fit.no_ops, guesses, settings)
         fit.q, costs = values.forest, regrets(graph, values, settings)
     if any(graph.demonstrated):

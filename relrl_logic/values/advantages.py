@@ -31,12 +31,14 @@ _log = logging.getLogger(__name__)
 def linear_values(experience: Experience, dynamics: Dynamics, settings: Settings) -> Values:
     basis = Basis(design_of(experience, settings), dynamics.state_of, dynamics.tried)
     values, terms = np.zeros(len(dynamics.starts)), list[Term]()
+    earlier: list[Term] = []
     untried = np.array(experience.graph.tries) == 0
     effects = _Effects(
         dynamics, values + 1e-9, np.ones(len(dynamics.state_of)), 1, 1 / dynamics.tries
     )
     for number in range(1, settings.basis_rounds + 1):
         terms = basis.improved(terms, dynamics.targets(values), effects.whitening, settings)
+        earlier = [term for term in terms if settings.lasting_terms and not term.pool] + earlier
         effects = _effects(dynamics, values, _Model(basis, terms, dynamics, effects), settings)
         model, values = _Model(basis, terms, dynamics, effects), np.zeros(len(values))
         # Where the model is known to miss things, its guess must not outbid a known route.
@@ -50,7 +52,8 @@ def linear_values(experience: Experience, dynamics: Dynamics, settings: Settings
             q = effects.added(model.predicted(targets), targets, least_trust)
             before, values = values, np.maximum.reduceat(q - margin, dynamics.starts)
     _log.info("the linear model has %d terms", len(terms))
-    model = _Model(basis, basis.crossed(terms, settings.crossed_factors), dynamics, effects)
+    terms = basis.widened(terms, earlier, settings.crossed_factors)
+    model = _Model(basis, terms, dynamics, effects)
     q = effects.added(model.predicted(targets), targets)
     # In a world that never ends, what lies beyond the horizon is much the same for all states.
     is_endless = dynamics.gamma < 1 and not experience.graph.endings

@@ -81,13 +81,13 @@ class Basis:
         chosen = _stepwise(whitening @ self.matrix(ordered), targets, lengths, settings)
         return [ordered[column - 1] for column in chosen[1:]]
 
-    def crossed(self, terms: list[Term], most: int) -> list[Term]:
-        """These terms, and the products of two of the first `most` factors of the advantage.
+    def widened(self, terms: list[Term], earlier: list[Term], most: int) -> list[Term]:
+        """These terms, the `earlier` ones, and products of the advantage's first `most` factors.
 
         A feature that matters for some actions would otherwise be trusted for all the others.
         """
-        used = [(t.block, max(f, ~f)) for t in terms if not t.pool for f in t.factors]
-        extra = [
+        used = [(t.block, max(f, ~f)) for t in terms + earlier if not t.pool for f in t.factors]
+        extra = earlier + [
             Term(block, tuple(sorted({first, second})), Pool.TAKEN)
             for (block, first), (other, second) in itertools.combinations_with_replacement(
                 list(dict.fromkeys(used))[:most], 2
