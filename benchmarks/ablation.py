@@ -68,6 +68,7 @@ OF_RULES: dict[str, dict[str, Any]] = {
     "binding_lane": {"binding_lane": False},
     "polishing": {"polishing": False},
     "loop_repairs": {"loop_repairs": 0},
+    "sizes_need_trial": {"sizes_need_trial": False},
     "tolerated_loss": {"tolerated_loss": math.inf},
 }
 VARIANTS = OF_EXPLORATION | OF_COSTS | OF_RULES

@@ -157,6 +157,8 @@ class Settings:
     # A longer list, for the sake of return.
     tolerated_loss: float = 0.02
     """One is sought if the short list gives up over this share of what random choices do."""
+    sizes_need_trial: bool = True
+    """Under chance, if episodes differ in size, it is taken only if a trial shows its gain."""
     reweightings: int = 5
     """How often it is refitted to the states that it meets."""
     off_policy_share: float = 0.1

@@ -16,9 +16,14 @@ from relrl_logic.data.records import Record
 from relrl_logic.policy.decision_list import DecisionList
 from relrl_logic.rules.examples import examples_of
 from relrl_logic.settings import Settings
+from relrl_logic.training.fit import Fit
+from relrl_logic.training.improvement import by_return
+from relrl_logic.training.loop import label
 from relrl_logic.training.policy_check import PolicyCheck
 from relrl_logic.training.trials import Endings, Rival, believed, best_of
 from relrl_logic.values.advantages import linear_values
+from relrl_logic.values.basis import Basis, Pool, Term
+from relrl_logic.values.design import Block
 from relrl_logic.values.dynamics import Dynamics
 
 
@@ -127,10 +132,21 @@ def test_the_longer_list_wins_only_beyond_noise(longer, short_runs, long_runs, w
     assert best_of([UNSURE, longer], [short_runs, long_runs], Endings(), exact=False) == winner
 
 
-def test_over_several_tasks_only_the_trial_counts():
-    runs = [returns(1, 5, 9, 2), returns(9, 1, 5, 6)]
-    runs = [[replace(each, task=number % 2) for number, each in enumerate(own)] for own in runs]
-    assert best_of([UNSURE, PROMISING], runs, Endings(), exact=False) == 0
+@pytest.mark.parametrize("sizes", [(3,), (2, 3, 4)])
+def test_under_chance_values_vouch_for_a_longer_list_only_in_a_world_of_one_size(sizes):
+    experience = blank("state(ripe(f)). state(fruit(f)). action(pick(f)). rmode(ripe(+X)).")
+    random, records = np.random.default_rng(0), []
+    for _ in range(300):
+        fruits = "abcd"[: random.choice(sizes)]
+        state = frozenset([("ripe", fruits[-1]), *(("fruit", each) for each in fruits)])
+        action = (offer := [("pick", each) for each in fruits])[random.integers(len(fruits))]
+        reward = (action[1] == fruits[-1]) + random.normal(0, 0.5)
+        records.append(Record(state, action, reward, frozenset(), True, offer))
+    experience.add_records(records)
+    empty, costs = label(experience, Fit.blank(experience.theory), settings := Settings())
+    short, longer = rivals = by_return(experience, costs, empty, empty.policy, settings)
+    assert longer.gain == pytest.approx(1, abs=0.2)
+    assert believed(rivals) is (longer if len(sizes) == 1 else short)
 
 
 def test_rivals_under_chance_play_more_episodes_than_a_single_list():
@@ -145,6 +161,15 @@ def test_rivals_under_chance_play_more_episodes_than_a_single_list():
 def test_without_a_trial_the_values_decide():
     assert believed([UNSURE, PROMISING]) is PROMISING
     assert believed([UNSURE, Rival(None, gain=3, error=2)]) is UNSURE
+
+
+def test_a_term_that_only_an_earlier_round_chose_stays_once():
+    columns = np.column_stack([np.ones(60), np.arange(60) % 2, np.arange(60) % 3 == 0])
+    pairs = np.arange(60)
+    basis = Basis([Block(columns, pairs // 2, np.ones(60), pairs)], pairs // 2, pairs)
+    first, second = (Term(0, (column,), Pool.TAKEN) for column in (1, 2))
+    assert basis.widened([first], [first, second, second], 0) == [first, second]
+    assert basis.widened([first], [second], 2) == [first, second, Term(0, (1, 2), Pool.TAKEN)]
 
 
 def test_a_preference_that_hardly_shows_in_small_networks_is_learned():

@@ -123,6 +123,12 @@ class StateGraph:
         self.has_chance |= len(outcomes) > 1 or outcomes[target].squares > 0
         self.has_chance_moves |= len(outcomes) > 1
 
+    def varies_in_size(self) -> bool:
+        """Whether episodes began with different numbers of objects."""
+        starts = (self.states[number].state.facts for number in self.begun)
+        names = ({n for fact in facts for n in fact[1:] if isinstance(n, str)} for facts in starts)
+        return len(set(map(len, names))) > 1
+
     def starts(self) -> Ints:
         """Each abstract state's first pair. Its pairs are consecutive."""
         return np.array([state.first_pair for state in self.states], np.intp)

@@ -2,7 +2,8 @@
 
 The short list is run on the state graph. Where it loops, those choices weigh more and it is
 refitted. If it still gives up over 2% of what random play does, a longer one is sought: states
-count as often as the list meets them, and a test costs a tenth as much.
+count as often as the list meets them, and a test costs a tenth as much. Under chance, in a world
+of several sizes, only a trial can speak for that list: values also pay for accidents of each size.
 """
 
 import logging
@@ -44,7 +45,9 @@ def by_return(
     experience: Experience, costs: Costs, short: Fit, earlier: DecisionList, settings: Settings
 ) -> list[Rival]:
     """The short list with what it gives up, and a longer one if that gives up clearly less."""
-    if not costs.sure.any() or (settings.is_quick and costs.errors is None):
+    is_noisy = costs.errors is not None
+    needs_trial = is_noisy and settings.sizes_need_trial and experience.graph.varies_in_size()
+    if not costs.sure.any() or (settings.is_quick and (needs_trial or not is_noisy)):
         return [Rival(short)]
     check = PolicyCheck(experience, costs.sure, settings)
     first, ideal, at_random = check.walk(short.policy), check.best_walk(), check.random_walk().loss
@@ -72,7 +75,8 @@ def by_return(
     if (gain := first.loss - best.loss) > tolerated:
         longer = replace(short, policy=policy, shortfall=Shortfall(best.loss, at_random))
         # The list was fitted to these very values, so they can never be sure of it.
-        rivals.append(Rival(longer, gain, math.hypot(_error(first, best, costs), gain / 3)))
+        error = math.inf if needs_trial else math.hypot(_error(first, best, costs), gain / 3)
+        rivals.append(Rival(longer, gain, error))
     return rivals
 
 

@@ -3,8 +3,8 @@
 A trial is up to 50 greedy episodes, of which none begins after 2,000 steps. It covers the tasks
 that training has reached; in a deterministic world, once each. Rival lists play the same episodes,
 up to 400 under chance. A longer one wins if it never fails and the shorter does, or if its gain is
-over two standard errors. In a world of one task the values count beside the trial, and one standard
-error is enough if they alone give two.
+over two standard errors, by the trial and the values together. One is enough if the values alone
+give two.
 
 A policy is at fault if it loops or is cut off where ending pays, if it ends in failure (under
 chance, if it always does), if it always earns less than exploring did, or if it always loops at a
@@ -133,10 +133,7 @@ def best_of(
         elif exact:
             wins = round(math.fsum(gains), 9) > 0
         else:
-            # Values also pay for what a list knows by heart of each task, which carries nowhere.
-            has_tasks = any(run.task != runs[best][0].task for run in runs[best])
-            error = math.inf if has_tasks else rivals[number].error
-            wins = _is_gain(gains, rivals[number].gain - rivals[best].gain, error)
+            wins = _is_gain(gains, rivals[number].gain - rivals[best].gain, rivals[number].error)
         best = number if wins else best
     return best
 
