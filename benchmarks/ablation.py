@@ -38,9 +38,7 @@ import zoo  # noqa: E402
 
 DEFAULTS = "defaults"
 OF_EXPLORATION: dict[str, dict[str, Any]] = {
-    "endless_detours": {"endless_detours": 0},
-    "chance_detour_rates": {"chance_detour_rates": (0.5,)},
-    "best_known_rate": {"best_known_rate": 0},
+    "chance_detours": {"endless_detours": 0, "chance_detour_rates": (0.5,), "best_known_rate": 0},
     "preferring_rate": {"preferring_rate": 0},
     "max_route_states": {"max_route_states": 0},
     "retrying": {"retrying": False},
@@ -50,7 +48,6 @@ OF_COSTS: dict[str, dict[str, Any]] = {
     "untimed_endings": {"untimed_endings": False},
     "pessimism": {"pessimism": 0},
     "product_handicap": {"product_handicap": 1},
-    "crossed_factors": {"crossed_factors": 0},
     "lasting_terms": {"lasting_terms": False},
     "least_effects": {"least_effects": (0, 0)},
     "doubtful_share=0": {"doubtful_share": 0},
@@ -61,7 +58,6 @@ OF_RULES: dict[str, dict[str, Any]] = {
     "first_action": {"first_action": False},
     "max_preferences": {"max_preferences": 0},
     "default_rule_penalty": {"default_rule_penalty": 0},
-    "leniency": {"leniency": 0},
     "risk_cost": {"risk_cost": 0},
     "standard_errors": {"standard_errors": 0},
     "error_weights": {"error_weights": (8,)},

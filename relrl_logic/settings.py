@@ -1,4 +1,4 @@
-"""Every setting of the fitted learner. docs/results/ablation.md has what each is worth."""
+"""Every setting of the fitted learner. benchmarks/README.md has what each is worth."""
 
 from dataclasses import dataclass, replace
 
@@ -62,8 +62,6 @@ class Settings:
     """The squared t statistic that a term needs."""
     product_handicap: float = 0.3
     """Each further factor multiplies a term's gain by this, so that simple ones are tried first."""
-    crossed_factors: int = 8
-    """So many factors of the advantage are multiplied in pairs, significant or not."""
     lasting_terms: bool = True
     """A term of the advantage stays once chosen: over a short horizon, less noise hides it."""
     basis_rounds: int = 6
@@ -110,10 +108,6 @@ class Settings:
     """Regret below this share of the random policy's is hardly worth a test."""
     disaster_ratio: float = 300
     """That share leaves out any regret over this multiple of the least in a typical state."""
-    leniency: float = 4
-    """Under chance, the floor rises by this multiple of the regret that a first list leaves..."""
-    max_leniency: float = 0.2
-    """...up to this share of the random policy's."""
     risk_cost: float = 2.0
     """In tests: what a rule costs extra if, on its own, it is no better than random."""
     safe_rules: bool = False
@@ -199,7 +193,6 @@ class Settings:
             self,
             length_penalty=self.length_penalty / 10,
             regret_floor=3 * self.regret_floor,
-            leniency=0,
             risk_cost=0,
             standard_errors=self.standard_errors / 4,
             error_weights=self.error_weights[:2],

@@ -260,14 +260,6 @@ def test_a_gain_within_the_noise_buys_no_rule():
     assert (words(chosen(*noisy)), words(chosen(*noisy, standard_errors=0))) == ([], ["p"])
 
 
-def test_under_chance_a_quirk_buys_no_rule():
-    unexplained = [{"pr": 0, "rp": 1, "": 2}] * 10
-    experience, exact = problem([{"p": 0, "": 2}] * 30 + unexplained + [{"q": 0, "p": 0.7}])
-    noisy = exact._replace(errors=np.zeros((len(exact.regret), 1)))
-    assert words(chosen(experience, noisy)) == ["p"]
-    assert words(chosen(experience, exact)) == ["q", "p"]
-
-
 def test_rare_states_that_no_rule_covers_get_a_last_one():
     unexplained = [{"pr": 0, "rp": 8, "": 16}] * 20
     rare = problem([*unexplained, {"": 2, "q": 0}, {"": 2, "q": 0}])

@@ -83,14 +83,6 @@ class Objective:
             self._risks[rule] = round(float(cover.regret.sum() / random), 4) if random else 0.0
         return self._risks[rule]
 
-    def raise_floor(self, rules: Sequence[Path]) -> None:
-        """Where a model of noisy returns leaves much unexplained, small gains are its quirks."""
-        if self._shares_errors:
-            self._floor += min(
-                self._settings.leniency * self.outcome(rules).regret.sum(),
-                self._settings.max_leniency * self._examples.scale,
-            )
-
     def prefers(
         self, longer: Sequence[Path], shorter: Sequence[Path], penalty: float | None = None
     ) -> bool:

@@ -33,9 +33,7 @@ class _Search:
         objective = self._objective
         weight, *other_weights = self._settings.error_weights
         weight /= 2 if start else 1
-        first = self._extended(self._pruned(list(start)), weight)
-        objective.raise_floor(first)
-        lists = [self._pruned(first)]
+        lists = [self._pruned(self._extended(self._pruned(list(start)), weight))]
         if self._settings.is_quick and objective.is_exact(lists[0]):
             self._budget.work = 0
         for weight in other_weights:

@@ -53,7 +53,7 @@ def by_return(
     first, ideal, at_random = check.walk(short.policy), check.best_walk(), check.random_walk().loss
     rivals = [Rival(replace(short, shortfall=Shortfall(first.loss, at_random)))]
     tolerated = settings.tolerated_loss * at_random
-    doubt = settings.standard_errors * _error(first, ideal, costs)
+    doubt = 0 if needs_trial else settings.standard_errors * _error(first, ideal, costs)
     # However doubtful the values, a large loss is worth a rival: it must still prove itself.
     enough = max(tolerated, doubt if settings.is_quick else min(doubt, at_random / 4))
     if first.loss <= enough:
