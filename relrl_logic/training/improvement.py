@@ -53,16 +53,16 @@ def by_return(
     first, ideal, at_random = check.walk(short.policy), check.best_walk(), check.random_walk().loss
     rivals = [Rival(replace(short, shortfall=Shortfall(first.loss, at_random)))]
     tolerated = settings.tolerated_loss * at_random
-    doubt = 0 if needs_trial else settings.standard_errors * _error(first, ideal, costs)
+    doubt = settings.standard_errors * _error(first, ideal, costs)
     # However doubtful the values, a large loss is worth a rival: it must still prove itself.
     enough = max(tolerated, doubt if settings.is_quick else min(doubt, at_random / 4))
-    if first.loss <= enough:
+    if first.loss <= (tolerated if needs_trial else enough):
         return rivals
     best = min(first, check.walk(earlier), key=lambda walk: walk.loss)
     policy, misses, by_own_values = short.policy if best is first else earlier, 0, False
     weight = ideal.occupancy / ideal.occupancy.sum()
     for _ in range(settings.reweightings):
-        if best.loss <= enough or misses == 2:
+        if (best is not first and best.loss <= enough) or misses == 2:
             break
         weight = 0.3 * weight + 0.7 * best.occupancy / best.occupancy.sum()
         labels = _reweighted(experience.graph, costs, best, weight, by_own_values, settings)
