@@ -48,6 +48,7 @@ OF_COSTS: dict[str, dict[str, Any]] = {
     "untimed_endings": {"untimed_endings": False},
     "pessimism": {"pessimism": 0},
     "product_handicap": {"product_handicap": 1},
+    "crossed_factors": {"crossed_factors": 0},
     "lasting_terms": {"lasting_terms": False},
     "least_effects": {"least_effects": (0, 0)},
     "doubtful_share=0": {"doubtful_share": 0},

@@ -1,4 +1,4 @@
-"""Every setting of the fitted learner. benchmarks/README.md has what each is worth."""
+"""Every setting of the fitted learner. docs/results/ablation.md has what each is worth."""
 
 from dataclasses import dataclass, replace
 
@@ -62,6 +62,8 @@ class Settings:
     """The squared t statistic that a term needs."""
     product_handicap: float = 0.3
     """Each further factor multiplies a term's gain by this, so that simple ones are tried first."""
+    crossed_factors: int = 8
+    """So many factors of the advantage are multiplied in pairs, significant or not."""
     lasting_terms: bool = True
     """A term of the advantage stays once chosen: over a short horizon, less noise hides it."""
     basis_rounds: int = 6

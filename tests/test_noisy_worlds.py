@@ -168,7 +168,8 @@ def test_a_term_that_only_an_earlier_round_chose_stays_once():
     pairs = np.arange(60)
     basis = Basis([Block(columns, pairs // 2, np.ones(60), pairs)], pairs // 2, pairs)
     first, second = (Term(0, (column,), Pool.TAKEN) for column in (1, 2))
-    assert basis.widened([first], [first, second, second]) == [first, second]
+    assert basis.widened([first], [first, second, second], 0) == [first, second]
+    assert basis.widened([first], [second], 2) == [first, second, Term(0, (1, 2), Pool.TAKEN)]
 
 
 def test_a_preference_that_hardly_shows_in_small_networks_is_learned():

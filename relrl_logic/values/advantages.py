@@ -52,7 +52,8 @@ def linear_values(experience: Experience, dynamics: Dynamics, settings: Settings
             q = effects.added(model.predicted(targets), targets, least_trust)
             before, values = values, np.maximum.reduceat(q - margin, dynamics.starts)
     _log.info("the linear model has %d terms", len(terms))
-    model = _Model(basis, basis.widened(terms, earlier), dynamics, effects)
+    terms = basis.widened(terms, earlier, settings.crossed_factors)
+    model = _Model(basis, terms, dynamics, effects)
     q = effects.added(model.predicted(targets), targets)
     # In a world that never ends, what lies beyond the horizon is much the same for all states.
     is_endless = dynamics.gamma < 1 and not experience.graph.endings

@@ -5,6 +5,7 @@ on offer, and then describes the state. So the state's value, which varies most,
 apart from what the choice adds to it.
 """
 
+import itertools
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from typing import Any, NamedTuple
@@ -80,8 +81,19 @@ class Basis:
         chosen = _stepwise(whitening @ self.matrix(ordered), targets, lengths, settings)
         return [ordered[column - 1] for column in chosen[1:]]
 
-    def widened(self, terms: list[Term], extra: list[Term]) -> list[Term]:
-        """These terms, and the `extra` ones that add something to them."""
+    def widened(self, terms: list[Term], earlier: list[Term], most: int) -> list[Term]:
+        """These terms, the `earlier` ones, and products of the advantage's first `most` factors.
+
+        A feature that matters for some actions would otherwise be trusted for all the others.
+        """
+        used = [(t.block, max(f, ~f)) for t in terms + earlier if not t.pool for f in t.factors]
+        extra = earlier + [
+            Term(block, tuple(sorted({first, second})), Pool.TAKEN)
+            for (block, first), (other, second) in itertools.combinations_with_replacement(
+                list(dict.fromkeys(used))[:most], 2
+            )
+            if block == other
+        ]
         matrix = self.matrix([*terms, *extra])
         span, kept = np.linalg.qr(matrix[:, : len(terms) + 1])[0], list(terms)
         for term, column in zip(extra, matrix.T[len(terms) + 1 :], strict=True):
