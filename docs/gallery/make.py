@@ -95,9 +95,9 @@ def tmaze() -> Learned:
 
 def tsumego() -> Learned:
     agent = FittedAgent(Bias.builtin("tsumego"))
-    agent.learn(shipped.TsumeGo(points=5, problems=40), episodes=60)
-    unseen = shipped.TsumeGo(points=6, split="test")
-    return Learned(agent, unseen, solved(agent, unseen, "on new shapes of six points"))
+    agent.learn(shipped.TsumeGo(points=(5, 6, 7)), episodes=500)
+    unseen = shipped.TsumeGo(points=(5, 6, 7), split="test")
+    return Learned(agent, unseen, solved(agent, unseen, "on new shapes"))
 
 
 def greenhouse() -> Learned:
@@ -133,7 +133,7 @@ ENTRIES = [
     Entry(
         "tsumego",
         "Life and death in Go",
-        "five-point shapes, and a written bias of strings, liberties and eyes, with no search",
+        "5 to 7 open points, and a written bias of strings, liberties and eyes, with no search",
         tsumego,
     ),
     Entry(

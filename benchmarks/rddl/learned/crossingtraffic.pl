@@ -1,7 +1,7 @@
 % Learned by relrl-logic's FittedAgent in 150 episodes (6,000 steps).
 % Assert the facts of a state, then ask.
-% By the learned values, the rules give up 2.56 of an episode's return, and
-% random choices 11.8.
+% By the learned values, the rules give up 2.53 of an episode's return, and
+% random choices 14.2.
 
 :- use_module(library(lists), []).
 :- dynamic 'robot-at'/2, 'obstacle-at'/2, 'NORTH'/2, 'SOUTH'/2, 'EAST'/2, 'WEST'/2, 'MIN-XPOS'/1, 'MAX-XPOS'/1, 'MIN-YPOS'/1, 'MAX-YPOS'/1, 'INPUT-RATE'/1, 'GOAL'/2, xpos/1, ypos/1.
@@ -11,114 +11,50 @@
 %   The policy. The first clause that holds for some action chooses.
 
 % Rule 1
-% 26 situations
-best_action(Actions, 'move-east') :-
-    member('move-east', Actions),
-    'robot-at'(Xpos1, Ypos1),
-    'EAST'(Xpos1, _),
-    \+ ('NORTH'(Ypos1, Ypos2), 'NORTH'(Ypos2, _)),
-    \+ ('obstacle-at'(Xpos2, Ypos1), 'MIN-XPOS'(Xpos2)),
+% 124 situations
+best_action(Actions, 'move-north') :-
+    member('move-north', Actions),
+    'MIN-XPOS'(Xpos),
+    obstacle_at_along_EAST(Xpos),
+    \+ (count_EAST_chain(Xpos, Count), Count > 2),
     !.
 % Rule 2
-% 68 situations
+% 75 situations
 best_action(Actions, 'move-north') :-
     member('move-north', Actions),
-    'MAX-XPOS'(Xpos1),
-    'robot-at'(Xpos1, Ypos),
-    'NORTH'(_, Ypos),
-    'EAST'(Xpos2, Xpos1),
-    'EAST'(Xpos3, Xpos2),
-    \+ ('EAST'(Xpos4, Xpos3), 'obstacle-at'(Xpos4, _)),
+    'robot-at'(Xpos1, Ypos1),
+    'NORTH'(Ypos1, Ypos2),
+    \+ ('obstacle-at'(Xpos2, Ypos2), 'EAST'(_, Xpos2)),
+    \+ ('NORTH'(Ypos2, Ypos3), 'MAX-YPOS'(Ypos3)),
+    \+ ('EAST'(Xpos1, Xpos3), 'EAST'(Xpos3, _)),
     !.
 % Rule 3
-% 92 situations
-best_action(Actions, noop) :-
-    member(noop, Actions),
-    obstacle_at_count(Count1),
-    Count1 > 1,
-    'MIN-XPOS'(Xpos1),
-    'EAST'(Xpos1, Xpos2),
-    'obstacle-at'(Xpos2, _),
-    \+ (obstacle_at_count(Count2), Count2 > 3),
-    !.
-% Rule 4
-% 14 situations
+% 88 situations
 best_action(Actions, 'move-west') :-
     member('move-west', Actions),
-    obstacle_at_count(Count1),
-    Count1 > 1,
-    'robot-at'(_, Ypos),
-    \+ (count_NORTH_chain(Ypos, Count2), Count2 > 2),
-    \+ ('GOAL'(Xpos, Ypos), 'obstacle-at'(Xpos, _)),
-    !.
-% Rule 5
-% 6 situations
-best_action(Actions, 'move-north') :-
-    member('move-north', Actions),
-    'robot-at'(Xpos1, Ypos1),
-    \+ ('EAST'(Xpos2, Xpos1), \+ 'obstacle-at'(Xpos2, _)),
-    'NORTH'(Ypos1, Ypos2),
-    \+ ('obstacle-at'(Xpos3, Ypos2), 'EAST'(_, Xpos3)),
-    obstacle_at_arg2_along_NORTH(Ypos1),
-    \+ (count_NORTH_chain_obstacle_at_arg2(Ypos1, Count), Count > 1),
-    !.
-% Rule 6
-% 3 situations
-best_action(Actions, 'move-north') :-
-    member('move-north', Actions),
-    'robot-at'(Xpos, Ypos),
-    \+ 'obstacle-at'(_, _),
-    \+ (count_NORTH_chain(Ypos, Count), Count > 2),
-    'EAST'(_, Xpos),
-    !.
-% Rule 7
-% 18 situations
-best_action(Actions, noop) :-
-    member(noop, Actions),
-    'robot-at'(Xpos1, Ypos1),
-    \+ ('NORTH'(Ypos1, Ypos2), 'obstacle-at'(_, Ypos2)),
-    'MAX-XPOS'(Xpos1),
-    \+ ('GOAL'(Xpos2, Ypos1), \+ 'obstacle-at'(Xpos2, _)),
-    !.
-% Rule 8
-% 4 situations
-best_action(Actions, 'move-south') :-
-    member('move-south', Actions),
     'robot-at'(Xpos1, _),
     'EAST'(Xpos2, Xpos1),
-    'MIN-XPOS'(Xpos2),
+    'EAST'(Xpos3, Xpos2),
+    'MIN-XPOS'(Xpos3),
     !.
-% Rule 9
-% 12 situations
-best_action(Actions, 'move-east') :-
-    member('move-east', Actions),
-    'robot-at'(Xpos1, Ypos),
-    \+ 'obstacle-at'(Xpos1, _),
-    \+ ('EAST'(Xpos1, Xpos2), 'MAX-XPOS'(Xpos2)),
-    \+ (count_NORTH_chain_obstacle_at_arg2(Ypos, Count), Count > 1),
+% Rule 4
+% 499 situations
+best_action(Actions, 'move-west') :-
+    member('move-west', Actions),
+    'obstacle-at'(_, _),
     !.
-% Rule 10
-% 8 situations
-best_action(Actions, 'move-east') :-
-    member('move-east', Actions),
-    'robot-at'(Xpos, _),
-    count_inverse_EAST_chain_obstacle_at(Xpos, Count),
-    Count > 1,
-    !.
-% Rule 11
-% 5 situations
+% Rule 5
+% 10 situations
 best_action(Actions, 'move-north') :-
     member('move-north', Actions),
-    'robot-at'(_, Ypos),
-    \+ (count_NORTH_chain_obstacle_at_arg2(Ypos, Count1), Count1 > 1),
-    count_NORTH_chain(Ypos, Count2),
-    Count2 > 2,
-    obstacle_at_arg2_along_NORTH(Ypos),
+    'robot-at'(Xpos, Ypos1),
+    'EAST'(Xpos, _),
+    \+ ('NORTH'(Ypos2, Ypos1), 'NORTH'(_, Ypos2)),
     !.
-% Rule 12
-% 113 situations
-best_action(Actions, noop) :-
-    member(noop, Actions),
+% Rule 6
+% 11 situations
+best_action(Actions, 'move-east') :-
+    member('move-east', Actions),
     !.
 % otherwise
 best_action([Action|_], Action).
@@ -127,43 +63,20 @@ best_action([Action|_], Action).
 
 :- style_check(-singleton), style_check(-no_effect).
 
-'NORTH_chain'(X, Y) :-
-    'NORTH'(X, Z),
-    (   Z=Y
-    ;   'NORTH_chain'(Z, Y)
-    ).
-
 'EAST_chain'(X, Y) :-
     'EAST'(X, Z),
     (   Z=Y
     ;   'EAST_chain'(Z, Y)
     ).
 
-obstacle_at_arg2_along_NORTH(X) :-
-    'obstacle-at'(_, X).
-obstacle_at_arg2_along_NORTH(X) :-
-    'NORTH'(X, Y),
-    obstacle_at_arg2_along_NORTH(Y).
+obstacle_at_along_EAST(X) :-
+    'obstacle-at'(X, _).
+obstacle_at_along_EAST(X) :-
+    'EAST'(X, Y),
+    obstacle_at_along_EAST(Y).
 
-count_NORTH_chain(X, N) :-
-    aggregate_all(count, 'NORTH_chain'(X, _), N).
-
-count_NORTH_chain_obstacle_at_arg2(X, N) :-
-    aggregate_all(count,
-                  ( 'NORTH_chain'(X, Y),
-                    once('obstacle-at'(_, Y))
-                  ),
-                  N).
-
-count_inverse_EAST_chain_obstacle_at(X, N) :-
-    aggregate_all(count,
-                  ( 'EAST_chain'(Y, X),
-                    once('obstacle-at'(Y, _))
-                  ),
-                  N).
-
-obstacle_at_count(N) :-
-    aggregate_all(count, 'obstacle-at'(_, _), N).
+count_EAST_chain(X, N) :-
+    aggregate_all(count, 'EAST_chain'(X, _), N).
 
 %!  best_action(+Facts, +Actions, -Action)
 %

@@ -1,7 +1,7 @@
 % Learned by relrl-logic's FittedAgent in 150 episodes (6,000 steps).
 % Assert the facts of a state, then ask.
-% By the learned values, the rules give up 0.0269 of an episode's return, and
-% random choices 24.2.
+% By the learned values, the rules give up 0.00852 of an episode's return, and
+% random choices 21.9.
 
 :- use_module(library(lists), []).
 :- dynamic 'robot-at'/2, 'NORTH'/2, 'SOUTH'/2, 'EAST'/2, 'WEST'/2, 'MIN-XPOS'/1, 'MAX-XPOS'/1, 'MIN-YPOS'/1, 'MAX-YPOS'/1, 'P'/3, 'GOAL'/2, xpos/1, ypos/1.
@@ -10,38 +10,42 @@
 %
 %   The policy. The first clause that holds for some action chooses.
 
-% Tables made in another state would be stale.
-best_action(_, _) :-
-    abolish_all_tables,
-    fail.
 % Rule 1
-% 7 situations
-best_action(Actions, 'move-north') :-
-    member('move-north', Actions),
-    'MIN-XPOS'(Xpos),
-    'robot-at'(Xpos, Ypos),
-    'NORTH'(Ypos, _),
-    !.
-% Rule 2
-% 8 situations
-best_action(Actions, noop) :-
-    member(noop, Actions),
-    'MIN-XPOS'(Xpos1),
-    'EAST'(Xpos1, Xpos2),
-    \+ ('EAST_steps_to_some_robot_at_MIN_YPOS'(Xpos2, Count1), 'EAST_steps_to_some_robot_at_MIN_YPOS'(Xpos1, Count2), Count1 < Count2),
-    'EAST_steps_to_some_robot_at_NORTH'(Xpos2, Count3),
-    'EAST_steps_to_some_robot_at_NORTH'(Xpos1, Count4),
-    Count3 < Count4,
-    !.
-% Rule 3
-% 11 situations
+% 6 situations
 best_action(Actions, 'move-west') :-
     member('move-west', Actions),
-    'MAX-XPOS'(Xpos),
-    'GOAL'(Xpos, Ypos),
-    \+ 'robot-at'(_, Ypos),
+    'robot-at'(Xpos1, Ypos),
+    \+ ('EAST'(Xpos1, Xpos2), 'EAST'(Xpos2, _)),
+    'MIN-YPOS'(Ypos),
+    !.
+% Rule 2
+% 4 situations
+best_action(Actions, noop) :-
+    member(noop, Actions),
+    'robot-at'(Xpos1, Ypos1),
+    'NORTH'(Ypos1, Ypos2),
+    \+ ('EAST'(Xpos2, Xpos1), 'MIN-XPOS'(Xpos2)),
+    \+ ('NORTH'(Ypos3, Ypos1), 'MIN-YPOS'(Ypos3)),
+    'P'(Xpos1, _, Number),
+    Number > 0.05,
+    \+ ('NORTH'(Ypos2, Ypos4), 'NORTH'(Ypos4, _)),
+    !.
+% Rule 3
+% 4 situations
+best_action(Actions, 'move-west') :-
+    member('move-west', Actions),
+    'MIN-YPOS'(Ypos),
+    'robot-at'(Xpos, Ypos),
+    'EAST'(_, Xpos),
     !.
 % Rule 4
+% 16 situations
+best_action(Actions, 'move-north') :-
+    member('move-north', Actions),
+    'MAX-YPOS'(Ypos),
+    \+ robot_at_arg2_along_NORTH(Ypos),
+    !.
+% Rule 5
 % 14 situations
 best_action(Actions, 'move-east') :-
     member('move-east', Actions),
@@ -53,23 +57,11 @@ best_action([Action|_], Action).
 
 :- style_check(-singleton), style_check(-no_effect).
 
-:- (table'EAST_steps_to_some_robot_at_NORTH'(_, min)).
-'EAST_steps_to_some_robot_at_NORTH'(X, 0) :-
-    'robot-at'(X, Z),
-    'NORTH'(Z, _).
-'EAST_steps_to_some_robot_at_NORTH'(X, N) :-
-    'EAST_steps_to_some_robot_at_NORTH'(Y, M),
-    'EAST'(X, Y),
-    N is M+1.
-
-:- (table'EAST_steps_to_some_robot_at_MIN_YPOS'(_, min)).
-'EAST_steps_to_some_robot_at_MIN_YPOS'(X, 0) :-
-    'robot-at'(X, Z),
-    'MIN-YPOS'(Z).
-'EAST_steps_to_some_robot_at_MIN_YPOS'(X, N) :-
-    'EAST_steps_to_some_robot_at_MIN_YPOS'(Y, M),
-    'EAST'(X, Y),
-    N is M+1.
+robot_at_arg2_along_NORTH(X) :-
+    'robot-at'(_, X).
+robot_at_arg2_along_NORTH(X) :-
+    'NORTH'(X, Y),
+    robot_at_arg2_along_NORTH(Y).
 
 %!  best_action(+Facts, +Actions, -Action)
 %

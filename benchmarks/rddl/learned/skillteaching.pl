@@ -1,7 +1,7 @@
 % Learned by relrl-logic's FittedAgent in 150 episodes (6,000 steps).
 % Assert the facts of a state, then ask.
-% By the learned values, the rules give up 3.45 of an episode's return, and
-% random choices 142.
+% By the learned values, the rules give up 58.4 of an episode's return, and
+% random choices 139.
 
 :- use_module(library(lists), []).
 :- dynamic proficiencyMed/1, proficiencyHigh/1, updateTurn/1, answeredRight/1, hintedRight/1, hintDelayVar/1, 'SKILL_WEIGHT'/2, 'PRE_REQ'/2, 'PROB_ALL_PRE'/2, 'PROB_PER_PRE'/2, 'PROB_ALL_PRE_MED'/2, 'PROB_PER_PRE_MED'/2, 'PROB_HIGH'/2, 'LOSE_PROB'/2, skill/1.
@@ -11,54 +11,12 @@
 %   The policy. The first clause that holds for some action chooses.
 
 % Rule 1
-% 24 situations
-best_action(Actions, askProb(Skill)) :-
-    member(askProb(Skill), Actions),
-    \+ proficiencyMed(_),
-    updateTurn(Skill),
-    !.
-% Rule 2
-% 17 situations
-best_action(Actions, giveHint(Skill1)) :-
-    member(giveHint(Skill1), Actions),
-    \+ proficiencyMed(Skill1),
-    \+ ('PROB_ALL_PRE'(Skill1, Number1), 'PROB_ALL_PRE'(_, Number2), Number2 < Number1),
-    \+ updateTurn(_),
-    \+ ('PRE_REQ'(Skill1, Skill2), \+ proficiencyMed(Skill2)),
-    !.
-% Rule 3
-% 437 situations
+% 640 situations
 best_action(Actions, askProb(Skill)) :-
     order_by([desc(Number)],
         ( member(askProb(Skill), Actions),
-          \+ proficiencyMed(Skill),
-          'PROB_PER_PRE'(Skill, Number)
-        )),
-    !.
-% Rule 4
-% 46 situations
-best_action(Actions, giveHint(Skill)) :-
-    member(giveHint(Skill), Actions),
-    updateTurn(_),
-    \+ 'PRE_REQ'(_, _),
-    \+ updateTurn(Skill),
-    !.
-% Rule 5
-% 6 situations
-best_action(Actions, askProb(Skill)) :-
-    order_by([desc(Number)],
-        ( member(askProb(Skill), Actions),
-          \+ 'PRE_REQ'(_, _),
           \+ proficiencyHigh(Skill),
-          'PROB_ALL_PRE'(Skill, Number)
-        )),
-    !.
-% Rule 6
-% 128 situations
-best_action(Actions, askProb(Skill)) :-
-    order_by([asc(Number)],
-        ( member(askProb(Skill), Actions),
-          'PROB_ALL_PRE_MED'(Skill, Number)
+          'SKILL_WEIGHT'(Skill, Number)
         )),
     !.
 % otherwise

@@ -1,7 +1,7 @@
 % Learned by relrl-logic's FittedAgent in 150 episodes (6,000 steps).
 % Assert the facts of a state, then ask.
-% By the learned values, the rules give up 32.5 of an episode's return, and
-% random choices 536.
+% By the learned values, the rules give up 82 of an episode's return, and random
+% choices 671.
 
 :- use_module(library(lists), []).
 :- dynamic 'tamarisk-at'/1, 'native-at'/1, 'ERADICATION-RATE'/1, 'RESTORATION-RATE'/1, 'DOWNSTREAM-SPREAD-RATE'/1, 'UPSTREAM-SPREAD-RATE'/1, 'DEATH-RATE-TAMARISK'/1, 'DEATH-RATE-NATIVE'/1, 'EXOGENOUS-PROD-RATE-NATIVE'/1, 'EXOGENOUS-PROD-RATE-TAMARISK'/1, 'COMPETITION-WIN-RATE-NATIVE'/1, 'COMPETITION-WIN-RATE-TAMARISK'/1, 'COST-PER-INVADED-REACH'/1, 'COST-PER-TREE'/1, 'COST-PER-EMPTY-SLOT'/1, 'ERADICATION-COST'/1, 'RESTORATION-COST'/1, 'RESTORATION-COST-FOR-EMPTY-SLOT'/1, 'RESTORATION-COST-FOR-INVADED-SLOT'/1, 'SLOT-AT-REACH'/2, 'DOWNSTREAM-REACH'/2, reach/1, slot/1.
@@ -15,113 +15,32 @@ best_action(_, _) :-
     abolish_all_tables,
     fail.
 % Rule 1
-% 12 situations
-best_action(Actions, restore(Reach)) :-
-    member(restore(Reach), Actions),
-    inverse_DOWNSTREAM_REACH_steps_to_some_inverse_SLOT_AT_REACH_tamarisk_at(Reach, Count1),
-    Count1 > 1,
-    tamarisk_at_count(Count2),
-    Count2 > 4,
-    count_inverse_SLOT_AT_REACH_not_native_at(Reach, Count3),
-    Count3 > 1,
-    !.
-% Rule 2
-% 116 situations
-best_action(Actions, restore(Reach)) :-
-    order_by([desc(Count3)],
-        ( member(restore(Reach), Actions),
-          'DOWNSTREAM_REACH_steps_to_some_inverse_SLOT_AT_REACH_tamarisk_at'(Reach, Count1),
-          Count1 > 1,
-          \+ (count_inverse_SLOT_AT_REACH_native_at(Reach, Count2), Count2 > 1),
-          'DOWNSTREAM_REACH_steps_to_some_inverse_SLOT_AT_REACH_native_at'(Reach, Count3)
-        )),
-    !.
-% Rule 3
-% 50 situations
-best_action(Actions, eradicate(Reach1)) :-
-    member(eradicate(Reach1), Actions),
+% 285 situations
+best_action(Actions, restore(Reach1)) :-
+    member(restore(Reach1), Actions),
+    \+ ('SLOT-AT-REACH'(Slot1, Reach1), 'tamarisk-at'(Slot1)),
     'DOWNSTREAM-REACH'(Reach1, Reach2),
-    inverse_DOWNSTREAM_REACH_steps_to_some_inverse_SLOT_AT_REACH_native_at(Reach2, Count1),
-    inverse_DOWNSTREAM_REACH_steps_to_some_inverse_SLOT_AT_REACH_native_at(Reach1, Count2),
-    Count1 < Count2,
-    'SLOT-AT-REACH'(Slot1, Reach1),
-    \+ 'tamarisk-at'(Slot1),
+    \+ ('DOWNSTREAM_REACH_steps_to_some_inverse_SLOT_AT_REACH_tamarisk_at'(Reach2, Count1), 'DOWNSTREAM_REACH_steps_to_some_inverse_SLOT_AT_REACH_tamarisk_at'(Reach1, Count2), Count1 < Count2),
     'SLOT-AT-REACH'(Slot2, Reach1),
-    'tamarisk-at'(Slot2),
-    !.
-% Rule 4
-% 39 situations
-best_action(Actions, restore(Reach1)) :-
-    member(restore(Reach1), Actions),
-    count_inverse_SLOT_AT_REACH_not_tamarisk_at(Reach1, Count1),
-    Count1 > 2,
-    'DOWNSTREAM-REACH'(Reach1, Reach2),
-    \+ 'DOWNSTREAM-REACH'(Reach2, _),
-    count_inverse_SLOT_AT_REACH_not_native_at(Reach1, Count2),
-    Count2 > 1,
-    'DOWNSTREAM-REACH'(Reach3, Reach1),
-    'SLOT-AT-REACH'(Slot, Reach3),
-    \+ 'tamarisk-at'(Slot),
-    !.
-% Rule 5
-% 68 situations
-best_action(Actions, restore(Reach1)) :-
-    member(restore(Reach1), Actions),
-    count_inverse_SLOT_AT_REACH_not_tamarisk_at(Reach1, Count1),
-    Count1 > 2,
-    'DOWNSTREAM-REACH'(Reach2, Reach1),
-    \+ ('SLOT-AT-REACH'(Slot, Reach2), \+ 'tamarisk-at'(Slot)),
-    \+ ('DOWNSTREAM_REACH_steps_to_some_inverse_SLOT_AT_REACH_tamarisk_at'(Reach2, Count2), 'DOWNSTREAM_REACH_steps_to_some_inverse_SLOT_AT_REACH_tamarisk_at'(Reach1, Count3), Count2 < Count3),
-    \+ (inverse_DOWNSTREAM_REACH_steps_to_some_inverse_SLOT_AT_REACH_native_at(Reach1, Count4), inverse_DOWNSTREAM_REACH_steps_to_some_inverse_SLOT_AT_REACH_native_at(Reach2, Count5), Count4 < Count5),
-    !.
-% Rule 6
-% 103 situations
-best_action(Actions, restore(Reach)) :-
-    member(restore(Reach), Actions),
-    \+ ('SLOT-AT-REACH'(Slot1, Reach), 'tamarisk-at'(Slot1)),
-    count_inverse_DOWNSTREAM_REACH_chain(Reach, Count),
-    Count > 2,
-    'DOWNSTREAM-REACH'(Reach, _),
-    'SLOT-AT-REACH'(Slot2, Reach),
     \+ 'native-at'(Slot2),
     !.
-% Rule 7
-% 769 situations
+% Rule 2
+% 939 situations
 best_action(Actions, eradicate(Reach)) :-
-    order_by([asc(Count)],
+    order_by([desc(Count)],
         ( member(eradicate(Reach), Actions),
           'SLOT-AT-REACH'(Slot1, Reach),
           'tamarisk-at'(Slot1),
           'SLOT-AT-REACH'(Slot2, Reach),
           \+ 'native-at'(Slot2),
-          count_DOWNSTREAM_REACH_chain(Reach, Count)
+          count_inverse_DOWNSTREAM_REACH_chain(Reach, Count)
         )),
     !.
-% Rule 8
-% 79 situations
+% Rule 3
+% 18 situations
 best_action(Actions, restore(Reach)) :-
-    order_by([asc(Count1), desc(Count2)],
-        ( member(restore(Reach), Actions),
-          'SLOT-AT-REACH'(Slot, Reach),
-          \+ 'native-at'(Slot),
-          'DOWNSTREAM-REACH'(_, Reach),
-          count_inverse_SLOT_AT_REACH_native_at(Reach, Count1),
-          count_DOWNSTREAM_REACH_chain(Reach, Count2)
-        )),
-    !.
-% Rule 9
-% 5 situations
-best_action(Actions, eradicate(Reach)) :-
-    member(eradicate(Reach), Actions),
-    'SLOT-AT-REACH'(Slot, Reach),
-    \+ 'native-at'(Slot),
-    !.
-% Rule 10
-% 3 situations
-best_action(Actions, restore(Reach1)) :-
-    member(restore(Reach1), Actions),
-    'DOWNSTREAM-REACH'(Reach2, Reach1),
-    \+ 'DOWNSTREAM-REACH'(_, Reach2),
+    member(restore(Reach), Actions),
+    \+ 'DOWNSTREAM-REACH'(Reach, _),
     !.
 % otherwise
 best_action([Action|_], Action).
@@ -146,65 +65,8 @@ best_action([Action|_], Action).
     'DOWNSTREAM-REACH'(X, Y),
     N is M+1.
 
-:- (table'DOWNSTREAM_REACH_steps_to_some_inverse_SLOT_AT_REACH_native_at'(_, min)).
-'DOWNSTREAM_REACH_steps_to_some_inverse_SLOT_AT_REACH_native_at'(X, 0) :-
-    'SLOT-AT-REACH'(Z, X),
-    'native-at'(Z).
-'DOWNSTREAM_REACH_steps_to_some_inverse_SLOT_AT_REACH_native_at'(X, N) :-
-    'DOWNSTREAM_REACH_steps_to_some_inverse_SLOT_AT_REACH_native_at'(Y,
-                                                                     M),
-    'DOWNSTREAM-REACH'(X, Y),
-    N is M+1.
-
-:- (table inverse_DOWNSTREAM_REACH_steps_to_some_inverse_SLOT_AT_REACH_tamarisk_at(_, min)).
-inverse_DOWNSTREAM_REACH_steps_to_some_inverse_SLOT_AT_REACH_tamarisk_at(X, 0) :-
-    'SLOT-AT-REACH'(Z, X),
-    'tamarisk-at'(Z).
-inverse_DOWNSTREAM_REACH_steps_to_some_inverse_SLOT_AT_REACH_tamarisk_at(X, N) :-
-    inverse_DOWNSTREAM_REACH_steps_to_some_inverse_SLOT_AT_REACH_tamarisk_at(Y,
-                                                                             M),
-    'DOWNSTREAM-REACH'(Y, X),
-    N is M+1.
-
-:- (table inverse_DOWNSTREAM_REACH_steps_to_some_inverse_SLOT_AT_REACH_native_at(_, min)).
-inverse_DOWNSTREAM_REACH_steps_to_some_inverse_SLOT_AT_REACH_native_at(X, 0) :-
-    'SLOT-AT-REACH'(Z, X),
-    'native-at'(Z).
-inverse_DOWNSTREAM_REACH_steps_to_some_inverse_SLOT_AT_REACH_native_at(X, N) :-
-    inverse_DOWNSTREAM_REACH_steps_to_some_inverse_SLOT_AT_REACH_native_at(Y,
-                                                                           M),
-    'DOWNSTREAM-REACH'(Y, X),
-    N is M+1.
-
-count_DOWNSTREAM_REACH_chain(X, N) :-
-    aggregate_all(count, 'DOWNSTREAM_REACH_chain'(X, _), N).
-
 count_inverse_DOWNSTREAM_REACH_chain(X, N) :-
     aggregate_all(count, 'DOWNSTREAM_REACH_chain'(_, X), N).
-
-count_inverse_SLOT_AT_REACH_native_at(X, N) :-
-    aggregate_all(count,
-                  ( 'SLOT-AT-REACH'(Y, X),
-                    'native-at'(Y)
-                  ),
-                  N).
-
-count_inverse_SLOT_AT_REACH_not_tamarisk_at(X, N) :-
-    aggregate_all(count,
-                  ( 'SLOT-AT-REACH'(Y, X),
-                    \+ 'tamarisk-at'(Y)
-                  ),
-                  N).
-
-count_inverse_SLOT_AT_REACH_not_native_at(X, N) :-
-    aggregate_all(count,
-                  ( 'SLOT-AT-REACH'(Y, X),
-                    \+ 'native-at'(Y)
-                  ),
-                  N).
-
-tamarisk_at_count(N) :-
-    aggregate_all(count, 'tamarisk-at'(_), N).
 
 %!  best_action(+Facts, +Actions, -Action)
 %

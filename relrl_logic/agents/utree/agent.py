@@ -44,8 +44,9 @@ class UTreeAgent(Agent):
         epsilon: The chance of a random action while learning.
         warmup: The steps over which curiosity gives way to epsilon-greedy control; by default
             5,000.
-        lifted: Whether tests may ask about an action's arguments, in place of a Q for each ground
-            action. By default an action is lifted if a mode of the bias can ask about them.
+        lifted: Whether each action predicate has a tree whose tests may ask about its arguments,
+            in place of the paper's Q for each ground action. By default an action is lifted if a
+            mode of the bias can ask about them.
         memory: The most instances kept; by default 50,000. The oldest episodes go first.
         trace: Watkins's lambda: how far values follow real trajectories, not the leaves' model.
             By default 0.8.

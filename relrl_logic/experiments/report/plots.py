@@ -156,6 +156,8 @@ def _mark(axes: Axes, published: Published, x: float | None) -> None:
         "xy": (1, value),
         "xycoords": ("axes fraction", "data"),
         "xytext": (0, 3),
+        # A curve may run behind the label.
+        "bbox": {"facecolor": axes.get_facecolor(), "alpha": 0.8, "linewidth": 0, "pad": 0.5},
     }
     axes.annotate(text, **place, textcoords="offset points", ha="right", fontsize="small")
 
