@@ -39,6 +39,7 @@ import zoo  # noqa: E402
 DEFAULTS = "defaults"
 OF_EXPLORATION: dict[str, dict[str, Any]] = {
     "chance_detours": {"endless_detours": 0, "chance_detour_rates": (0.5,), "best_known_rate": 0},
+    "detour_rate=0.5": {"detour_rate": 0.5},
     "preferring_rate": {"preferring_rate": 0},
     "max_route_states": {"max_route_states": 0},
     "retrying": {"retrying": False},
@@ -47,6 +48,7 @@ OF_EXPLORATION: dict[str, dict[str, Any]] = {
 OF_COSTS: dict[str, dict[str, Any]] = {
     "untimed_endings": {"untimed_endings": False},
     "pessimism": {"pessimism": 0},
+    "doubting_guesses": {"doubting_guesses": False},
     "product_handicap": {"product_handicap": 1},
     "crossed_factors": {"crossed_factors": 0},
     "lasting_terms": {"lasting_terms": False},

@@ -27,7 +27,7 @@ class Settings:
     """An episode leaves the policy up to this often, drawn log-uniformly."""
     endless_detours: float = 2
     """Under chance, if no episode terminates: up to so many for each step, drawn uniformly."""
-    detour_rate: float = 0.5
+    detour_rate: float = 0.8
     """The chance of a detour at each step, until they are spent."""
     chance_detour_rates: tuple[float, ...] = (0.2, 0.5, 1.0)
     """Under chance each episode draws its own: early and far, or now and then along the way."""
@@ -49,6 +49,8 @@ class Settings:
     """Of a split in the Q tree."""
     pessimism: float = 2.0
     """An untried action is worth its leaf's mean less so many standard deviations."""
+    doubting_guesses: bool = True
+    """Without chance, an untried action may yet be the best, so its regret is never sure."""
     untimed_endings: bool = True
     """A final reward that is linear in the episode's length is spread over its steps."""
     no_op_support: float = 10

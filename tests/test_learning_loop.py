@@ -193,6 +193,17 @@ def test_a_guess_does_not_outbid_a_known_route():
     assert careful[guess] < careful[known] == 4 < bold[guess]
 
 
+def test_a_guess_does_not_condemn_an_action_either():
+    experience = logged([(1, B, 0, None), (2, B, 0, None), (3, A, 4, None)] * 2)
+    guess = pair(experience, 3, B)
+    doubted, trusted = (
+        regrets(experience.graph, values_of(experience, doubting_guesses=flag), DEFAULTS)
+        for flag in (True, False)
+    )
+    assert (doubted.sure[guess], doubted.regret[guess]) == pytest.approx((0, 0.1 * 4))
+    assert (trusted.sure[guess], trusted.regret[guess]) == pytest.approx((4, 4))
+
+
 def test_an_action_that_never_changed_anything_is_seldom_tried():
     experience = logged([*[(n, B, 0, n) for n in range(1, 13)], (1, A, 1, None)])
     state = experience.theory.store(at(20))

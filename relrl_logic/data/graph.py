@@ -13,7 +13,7 @@ import numpy as np
 
 from relrl_logic.arrays import Floats, Ints
 from relrl_logic.data.symmetry import Symmetry
-from relrl_logic.logic.terms import Atom
+from relrl_logic.logic.terms import Atom, State
 from relrl_logic.logic.theory import StoredState
 
 END = -1
@@ -60,6 +60,10 @@ class Edges(NamedTuple):
     times: Floats
     reward: Floats
     squares: Floats
+
+
+def _object_count(facts: State) -> int:
+    return len({name for fact in facts for name in fact[1:] if isinstance(name, str)})
 
 
 class StateGraph:
@@ -125,9 +129,9 @@ class StateGraph:
 
     def varies_in_size(self) -> bool:
         """Whether episodes began with different numbers of objects."""
-        starts = (self.states[number].state.facts for number in self.begun)
-        names = ({n for fact in facts for n in fact[1:] if isinstance(n, str)} for facts in starts)
-        return len(set(map(len, names))) > 1
+        sizes = (_object_count(self.states[number].state.facts) for number in self.begun)
+        first = next(sizes, 0)
+        return any(size != first for size in sizes)
 
     def starts(self) -> Ints:
         """Each abstract state's first pair. Its pairs are consecutive."""

@@ -47,6 +47,7 @@ def by_return(
     """The short list with what it gives up, and a longer one if that gives up clearly less."""
     is_noisy = costs.errors is not None
     needs_trial = is_noisy and settings.sizes_need_trial and experience.graph.varies_in_size()
+    # A quick fit gets no trial, and without chance the short list explores well enough.
     if not costs.sure.any() or (settings.is_quick and (needs_trial or not is_noisy)):
         return [Rival(short)]
     check = PolicyCheck(experience, costs.sure, settings)

@@ -94,6 +94,7 @@ class Basis:
             )
             if block == other
         ]
+        extra = [term for term in dict.fromkeys(extra) if term not in terms]
         matrix = self.matrix([*terms, *extra])
         span, kept = np.linalg.qr(matrix[:, : len(terms) + 1])[0], list(terms)
         for term, column in zip(extra, matrix.T[len(terms) + 1 :], strict=True):

@@ -1,7 +1,8 @@
 """Fitted Q iteration on the state graph, for worlds without chance.
 
 A pair that was tried is backed up along its observed outcomes. One that was not takes a
-pessimistic value from its leaf in the Q tree, so that a guess does not outbid a known route.
+pessimistic value from its leaf in the Q tree, so that a guess does not outbid a known route. Nor
+does a guess condemn an action: the tree mostly tells states apart, so it may yet be the best.
 """
 
 from typing import NamedTuple
@@ -66,6 +67,9 @@ def fit_values(
         return q
 
     q, q_upper = q_of(low, values), q_of(high, dynamics.solve(high, values))
+    if settings.doubting_guesses:
+        guessed = ~no_op & (np.array(experience.graph.tries) == 0)
+        q_upper = np.where(guessed, np.maximum.reduceat(q_upper, starts)[state_of], q_upper)
     if not settings.is_quick:
         # Without chance every difference in value is real, and users get to see it.
         forest = fit_forest(experience, tried, q[tried], Limits(1, 1.0, settings.max_q_leaves))
