@@ -60,6 +60,7 @@ OF_COSTS: dict[str, dict[str, Any]] = {
 OF_RULES: dict[str, dict[str, Any]] = {
     "first_action": {"first_action": False},
     "max_preferences": {"max_preferences": 0},
+    "preferring_rules": {"preferring_rules": 99},
     "default_rule_penalty": {"default_rule_penalty": 0},
     "risk_cost": {"risk_cost": 0},
     "standard_errors": {"standard_errors": 0},

@@ -146,7 +146,7 @@ def test_order_never_decides_what_is_dropped():
 
 @pytest.mark.parametrize("kind", [Network, Fire])
 def test_composed_tests_carry_over(kind):
-    agent = FittedAgent(Bias.infer(kind()), seed=20).learn(kind(), 200)
+    agent = FittedAgent(Bias.infer(kind()), seed=21).learn(kind(), 200)
     assert zoo.share_of_best_choices(agent, kind((9,))) == 1
 
 

@@ -306,6 +306,35 @@ def test_a_wider_search_finds_better_lists(without):
     assert total_loss() < total_loss(**without)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_no_single_rule_of_the_chosen_list_can_be_dropped_or_shortened_with_gain(seed):
+    objective = Objective(examples_of(*(given := random_problem(seed)), DEFAULTS), DEFAULTS)
+    rules = chosen(*given, default_rule_penalty=0)
+    assert len(rules) > 1
+    for position, rule in enumerate(rules):
+        shorter = [[each] for n in range(len(rule.tests)) if (each := rule.without(n))]
+        for other in [[], *shorter]:
+            changed = [*rules[:position], *other, *rules[position + 1 :]]
+            assert objective.loss(changed) > objective.loss(rules)
+
+
+def test_a_preference_is_found_behind_a_test():
+    """The heaviest item is best, unless it is marked p."""
+    bias = ITEMS + "state(weight(item, kg)). rmode((weight(+X, W), W > #))."
+    experience, random, regret = blank(bias), np.random.default_rng(0), []
+    for number in range(40):
+        weights = 10 * number + random.permutation(5)
+        state, offer = offer_of(["p", "p", "", "", ""], number)
+        state |= {("weight", f"i{n}", int(weight)) for n, weight in enumerate(weights)}
+        experience.locate(experience.theory.store(state), offer)
+        regret += [1.0, 1, *(weights[2:] < weights[2:].max())]
+    costs = Costs.zero(experience.graph)._replace(regret=np.array(regret))
+    objective = Objective(examples_of(experience, costs, DEFAULTS), DEFAULTS)
+    rules = chosen(experience, costs)
+    assert (len(rules), objective.outcome(rules).regret.sum()) == (1, 0)
+    assert objective.outcome(chosen(experience, costs, preferring_rules=0)).regret.sum() > 10
+
+
 def test_a_variable_that_pays_off_only_later_is_not_crowded_out():
     bias = ITEMS + "state(wire(item, lamp)). state(lit(lamp)). rmode(wire(+X, -L)). rmode(lit(+L))."
     experience, random, regret = blank(bias), np.random.default_rng(0), []

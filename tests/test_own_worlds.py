@@ -100,7 +100,7 @@ def test_new_writes_a_world_that_can_be_learned_and_never_overwrites(tmp_path):
 
 def test_the_tutorial_builds_the_example_and_its_policy_carries_over():
     tutorial = (ROOT / "docs" / "worlds.md").read_text(encoding="utf-8").split("\n## ")[1]
-    *world, bias, _ = re.findall(r"```prolog\n(.*?)```", tutorial, re.DOTALL)
+    *world, bias = re.findall(r"```prolog\n(.*?)```", tutorial, re.DOTALL)
     assert (CHORES / "world.pl").read_text().endswith("\n".join(world))
     assert (CHORES / "bias.pl").read_text() == bias
     agent = FittedAgent(Bias.from_text(bias)).learn(PrologWorld(CHORES / "world.pl"), 50)

@@ -2,24 +2,34 @@
 
 import textwrap
 from collections.abc import Sequence
+from functools import partial
+from typing import Any
 
 from relrl_logic.agents.distilling import DistillingAgent
 from relrl_logic.data.experience import Experience
 from relrl_logic.errors import RelRLError
 from relrl_logic.interrupts import uninterrupted
+from relrl_logic.logic.bias import Bias
 from relrl_logic.logic.terms import Atom, State
 from relrl_logic.policy.decision import Decision, Follower
 from relrl_logic.policy.decision_list import DecisionList
 from relrl_logic.policy.explanation import Explanation
-from relrl_logic.policy.kept import KeptRules
+from relrl_logic.policy.kept import KeptRules, bias_for
+from relrl_logic.policy.program import Policy
 from relrl_logic.rules.regression.planner_text import planner_text
 from relrl_logic.serial import Kept
+from relrl_logic.settings import RegressionSettings
 from relrl_logic.training.backward import GoalLearner
 from relrl_logic.training.fit import Fit, Shortfall
 from relrl_logic.training.rule_stack import RuleStack
 from relrl_logic.training.trials import Score
 from relrl_logic.trees.clauses import counted
 from relrl_logic.trees.forest import Forest
+
+
+def _kept_action(kept: KeptRules, state: State, actions: Sequence[Atom]) -> Atom | None:
+    decision = kept.decide(state, actions)
+    return decision and decision.action
 
 
 class RuleAgent(DistillingAgent):
@@ -37,8 +47,24 @@ class RuleAgent(DistillingAgent):
     _gap: Kept[str | None]
     """What the logs and demonstrations lack."""
     _goals: Kept[GoalLearner]
-    _kept: KeptRules | None
-    _acting: RuleStack
+
+    def __init__(
+        self, bias: Bias, keep: Policy | None, seed: int, gamma: float, **options: Any
+    ) -> None:
+        if keep is not None and isinstance(bias, Bias):
+            bias = bias_for(keep, bias)
+        super().__init__(bias, seed, gamma, **options)
+        self._kept = kept = None if keep is None else KeptRules(keep, self.theory)
+        self.experience = Experience(
+            self.language,
+            self.heads,
+            merge=options["merge_renamings"],
+            imposed=partial(_kept_action, kept) if kept else None,
+        )
+        self._latest, self.score, self.validation = Fit.blank(self.theory), None, None
+        self._finished_at, self._given, self._gap = 0, 0, None
+        self._goals = GoalLearner(self.bias, self.seed, RegressionSettings())
+        self._acting = self._stack(self._latest)
 
     def _adopt(self, fit: Fit) -> None:
         with uninterrupted:

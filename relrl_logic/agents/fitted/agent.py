@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -11,7 +10,6 @@ import numpy as np
 from relrl_logic import checks
 from relrl_logic.agents.base import EpisodeReport
 from relrl_logic.agents.fitted.judged import JudgedAgent
-from relrl_logic.data.experience import Experience
 from relrl_logic.data.records import all_checked, checked_choice, checked_record
 from relrl_logic.data.transitions import Transition
 from relrl_logic.data.walks import Walk
@@ -20,15 +18,14 @@ from relrl_logic.evaluation.runs import Run
 from relrl_logic.interrupts import orderly_interrupts, uninterrupted
 from relrl_logic.logic.bias import Bias
 from relrl_logic.logic.program import Program
-from relrl_logic.logic.terms import Atom, State
+from relrl_logic.logic.terms import Atom
 from relrl_logic.logic.theory import StoredState
-from relrl_logic.policy.kept import KeptRules, bias_for
 from relrl_logic.policy.program import Policy
 from relrl_logic.rules.regression.program import GoalProgram
 from relrl_logic.serial import Kept
-from relrl_logic.settings import RegressionSettings, Settings
+from relrl_logic.settings import Settings
 from relrl_logic.training import coverage
-from relrl_logic.training.backward import GoalLearner, Stage
+from relrl_logic.training.backward import Stage
 from relrl_logic.training.confusions import with_new_tests
 from relrl_logic.training.curriculum import Curriculum
 from relrl_logic.training.exploration import Explorer
@@ -36,15 +33,10 @@ from relrl_logic.training.fit import Fit
 from relrl_logic.training.loop import is_due, label, proposals, refit
 from relrl_logic.training.rule_stack import by_source
 from relrl_logic.training.survey import Walker
-from relrl_logic.training.trials import Endings, Rival, believed
+from relrl_logic.training.trials import Rival, believed
 from relrl_logic.worlds.protocol import Episode, Step, World, check_is_world, tasks_of
 
 _log = logging.getLogger(__name__)
-
-
-def _kept_action(kept: KeptRules, state: State, actions: Sequence[Atom]) -> Atom | None:
-    decision = kept.decide(state, actions)
-    return decision and decision.action
 
 
 def _actions(run: Run) -> list[Atom]:
@@ -101,23 +93,8 @@ class FittedAgent(JudgedAgent):
             "beam_width": checks.whole("beam_width", beam_width, 1),
             "max_rule_length": checks.whole("max_rule_length", max_rule_length, 1),
         }
-        if keep is not None and isinstance(bias, Bias):
-            bias = bias_for(keep, bias)
-        super().__init__(bias, seed, gamma, **options)
-        self._kept = kept = None if keep is None else KeptRules(keep, self.theory)
-        self.settings = Settings(self.gamma, **options)
-        self.experience = Experience(
-            self.language,
-            self.heads,
-            merge=merge_renamings,
-            imposed=partial(_kept_action, kept) if kept else None,
-        )
-        self._behaviour = self._latest = Fit.blank(self.theory)
-        self.score = self.validation = self._best = self._gap = self._induced = None
-        self._finished_at, self._given, self._endings = 0, 0, Endings()
-        self._goals = GoalLearner(self.bias, self.seed, RegressionSettings())
-        self._acting = self._stack(self._latest)
-        self._tasks = []
+        super().__init__(bias, keep, seed, gamma, **options)
+        self._behaviour, self._induced = self._latest, None
         self._larger: World | None = None
         self._rivals: list[Rival] = []
 

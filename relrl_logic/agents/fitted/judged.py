@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from relrl_logic.agents.fitted.acting import RuleAgent
 from relrl_logic.evaluation.runs import Run
 from relrl_logic.evaluation.walking import is_deterministic
 from relrl_logic.interrupts import uninterrupted
+from relrl_logic.logic.bias import Bias
+from relrl_logic.policy.program import Policy
 from relrl_logic.serial import Kept
 from relrl_logic.settings import Settings
 from relrl_logic.training import trials
@@ -24,9 +26,14 @@ class _Validated(NamedTuple):
 class JudgedAgent(RuleAgent):
     _best: Kept[_Validated | None]
     _endings: Kept[Endings]
-    _best_is_judged: bool
-    _tasks: list[object]
-    settings: Settings
+
+    def __init__(
+        self, bias: Bias, keep: Policy | None, seed: int, gamma: float, **options: Any
+    ) -> None:
+        super().__init__(bias, keep, seed, gamma, **options)
+        self.settings = Settings(self.gamma, **options)
+        self._best, self._best_is_judged, self._endings = None, False, Endings()
+        self._tasks: list[object] = []
 
     def _trial(
         self,
