@@ -159,12 +159,10 @@ def is_pictured(learned: Learned) -> bool:
 def section(entry: Entry, learned: Learned) -> str:
     agent, parts = learned.agent, [f"## {entry.title}"]
     if is_pictured(learned):
-        parts.append(f"![A state of this world](gallery/{entry.name}.svg)")
-    story = f"`{type(agent).__name__}` is given {entry.given}."
-    story += f" It trains for {agent.progress.steps:,} steps. {learned.result}"
-    if "no bias" in entry.given:
-        story += " Its bias is [inferred](inference.md)."
-    else:
+        parts.append(f"![A state](gallery/{entry.name}.svg)")
+    story = f"`{type(agent).__name__}`, {agent.progress.steps:,} steps."
+    story += f" Given {entry.given}. {learned.result}"
+    if "no bias" not in entry.given:
         names = ", ".join(f"`{indicator(each)}`" for each in sorted(agent.bias.background))
         story += f" Background predicates: {names or 'none'}."
     language = "text" if agent.decision_list() is None else "prolog"

@@ -1,7 +1,7 @@
-% Learned by relrl-logic's FittedAgent in 150 episodes (7,290 steps).
+% Learned by relrl-logic's FittedAgent in 150 episodes (7,289 steps).
 % Assert the facts of a state, then ask.
-% By the learned values, the rules give up 29.8 of an episode's return, and
-% random choices 312.
+% By the learned values, the rules give up 21.2 of an episode's return, and
+% random choices 307.
 
 :- use_module(library(lists), []).
 :- dynamic passed/1, taken/1, chosen_takeCourse/1, 'PREREQ'/2, 'PRIOR_PROB_PASS_NO_PREREQ'/2, 'PRIOR_PROB_PASS'/2, 'PROGRAM_REQUIREMENT'/1, 'COURSE_COST'/2, 'COURSE_RETAKE_COST'/2, 'PROGRAM_INCOMPLETE_PENALTY'/1, course/1.
@@ -15,66 +15,93 @@ best_action(_, _) :-
     abolish_all_tables,
     fail.
 % Rule 1
-% 166 situations
-best_action(Actions, takeCourse(Course1)) :-
-    order_by([asc(Count2)],
-        ( member(takeCourse(Course1), Actions),
-          \+ taken(Course1),
-          count_inverse_PREREQ_passed(Course1, Count1),
-          Count1 > 1,
-          taken_along_PREREQ(Course1),
-          'PREREQ'(Course1, Course2),
-          \+ 'PROGRAM_REQUIREMENT'(Course2),
-          count_PREREQ(Course1, Count2)
-        )),
-    !.
-% Rule 2
-% 211 situations
-best_action(Actions, takeCourse(Course)) :-
-    order_by([desc(Count2)],
-        ( member(takeCourse(Course), Actions),
-          \+ taken_along_inverse_PREREQ(Course),
-          \+ 'PREREQ'(_, Course),
-          \+ (count_PREREQ_PREREQ(Course, Count1), Count1 > 4),
-          count_PREREQ_not_passed(Course, Count2)
-        )),
-    !.
-% Rule 3
-% 382 situations
+% 2 situations
 best_action(Actions, takeCourse(Course1)) :-
     member(takeCourse(Course1), Actions),
-    \+ passed(Course1),
-    'PROGRAM_REQUIREMENT_along_PREREQ'(Course1),
-    \+ ('PREREQ'(Course2, Course1), \+ passed(Course2)),
+    \+ taken(_),
+    count_PREREQ_not_chosen_takeCourse(Course1, Count),
+    Count > 2,
+    'PREREQ'(Course2, Course1),
+    \+ 'PROGRAM_REQUIREMENT'(Course2),
+    'PREREQ'(Course1, Course3),
+    \+ 'PREREQ'(Course3, _),
     !.
-% Rule 4
-% 78 situations
+% Rule 2
+% 139 situations
 best_action(Actions, takeCourse(Course)) :-
-    order_by([desc(Count)],
+    member(takeCourse(Course), Actions),
+    \+ taken_along_inverse_PREREQ(Course),
+    \+ (count_PREREQ_PROGRAM_REQUIREMENT(Course, Count), Count > 1),
+    \+ 'PREREQ'(_, Course),
+    !.
+% Rule 3
+% 152 situations
+best_action(Actions, takeCourse(Course)) :-
+    order_by([asc(Count3)],
         ( member(takeCourse(Course), Actions),
           \+ taken(Course),
-          inverse_PREREQ_steps_to_PROGRAM_REQUIREMENT(Course, Count)
+          count_PREREQ_not_chosen_takeCourse(Course, Count1),
+          Count1 > 2,
+          passed_count(Count2),
+          Count2 > 1,
+          'PROGRAM_REQUIREMENT_along_PREREQ'(Course),
+          count_inverse_PREREQ_not_passed(Course, Count3)
         )),
     !.
+% Rule 4
+% 87 situations
+best_action(Actions, takeCourse(Course1)) :-
+    member(takeCourse(Course1), Actions),
+    taken_count(Count),
+    Count > 2,
+    'PROGRAM_REQUIREMENT'(Course1),
+    \+ ('PREREQ'(Course1, Course2), 'PREREQ'(Course2, _)),
+    \+ taken(Course1),
+    not_PROGRAM_REQUIREMENT_along_PREREQ(Course1),
+    !.
 % Rule 5
-% 12 situations
-best_action(Actions, noop) :-
-    member(noop, Actions),
-    \+ (passed_count(Count), Count > 9),
-    \+ chosen_takeCourse(_),
+% 137 situations
+best_action(Actions, takeCourse(Course1)) :-
+    member(takeCourse(Course1), Actions),
+    \+ passed_along_PREREQ(Course1),
+    \+ not_PROGRAM_REQUIREMENT_along_PREREQ(Course1),
+    \+ ('PREREQ'(Course2, Course1), \+ passed(Course2)),
     !.
 % Rule 6
-% 44 situations
-best_action(Actions, takeCourse(Course)) :-
-    order_by([desc(Count1), asc(Count2)],
-        ( member(takeCourse(Course), Actions),
-          not_passed_along_PREREQ(Course),
-          count_inverse_PREREQ_not_PREREQ_arg2(Course, Count1),
-          count_PREREQ_not_passed(Course, Count2)
+% 249 situations
+best_action(Actions, takeCourse(Course1)) :-
+    order_by([desc(Count)],
+        ( member(takeCourse(Course1), Actions),
+          \+ passed(Course1),
+          'PROGRAM_REQUIREMENT_along_PREREQ'(Course1),
+          \+ ('PREREQ'(Course2, Course1), \+ taken(Course2)),
+          'PROGRAM_REQUIREMENT_along_inverse_PREREQ'(Course1),
+          count_PREREQ_not_passed(Course1, Count)
         )),
     !.
 % Rule 7
-% 13 situations
+% 12 situations
+best_action(Actions, takeCourse(Course)) :-
+    order_by([desc(Count1), desc(Count2)],
+        ( member(takeCourse(Course), Actions),
+          \+ passed_along_inverse_PREREQ(Course),
+          inverse_PREREQ_steps_to_taken(Course, Count1),
+          count_PREREQ(Course, Count2)
+        )),
+    !.
+% Rule 8
+% 56 situations
+best_action(Actions, takeCourse(Course)) :-
+    order_by([asc(Count)],
+        ( member(takeCourse(Course), Actions),
+          \+ taken(Course),
+          taken(_),
+          \+ chosen_takeCourse_along_inverse_PREREQ(Course),
+          count_inverse_PREREQ(Course, Count)
+        )),
+    !.
+% Rule 9
+% 77 situations
 best_action(Actions, noop) :-
     member(noop, Actions),
     !.
@@ -190,28 +217,24 @@ not_PROGRAM_REQUIREMENT_along_inverse_PREREQ(X) :-
     'PREREQ'(Y, X),
     not_PROGRAM_REQUIREMENT_along_inverse_PREREQ(Y).
 
-:- (table inverse_PREREQ_steps_to_PROGRAM_REQUIREMENT(_, min)).
-inverse_PREREQ_steps_to_PROGRAM_REQUIREMENT(X, 0) :-
-    'PROGRAM_REQUIREMENT'(X).
-inverse_PREREQ_steps_to_PROGRAM_REQUIREMENT(X, N) :-
-    inverse_PREREQ_steps_to_PROGRAM_REQUIREMENT(Y, M),
+:- (table inverse_PREREQ_steps_to_taken(_, min)).
+inverse_PREREQ_steps_to_taken(X, 0) :-
+    taken(X).
+inverse_PREREQ_steps_to_taken(X, N) :-
+    inverse_PREREQ_steps_to_taken(Y, M),
     'PREREQ'(Y, X),
     N is M+1.
 
 count_PREREQ(X, N) :-
     aggregate_all(count, 'PREREQ'(X, _), N).
 
-count_PREREQ_PREREQ(X, N) :-
+count_inverse_PREREQ(X, N) :-
+    aggregate_all(count, 'PREREQ'(_, X), N).
+
+count_PREREQ_PROGRAM_REQUIREMENT(X, N) :-
     aggregate_all(count,
                   ( 'PREREQ'(X, Y),
-                    once('PREREQ'(Y, _))
-                  ),
-                  N).
-
-count_inverse_PREREQ_passed(X, N) :-
-    aggregate_all(count,
-                  ( 'PREREQ'(Y, X),
-                    passed(Y)
+                    'PROGRAM_REQUIREMENT'(Y)
                   ),
                   N).
 
@@ -222,15 +245,25 @@ count_PREREQ_not_passed(X, N) :-
                   ),
                   N).
 
-count_inverse_PREREQ_not_PREREQ_arg2(X, N) :-
+count_PREREQ_not_chosen_takeCourse(X, N) :-
+    aggregate_all(count,
+                  ( 'PREREQ'(X, Y),
+                    \+ chosen_takeCourse(Y)
+                  ),
+                  N).
+
+count_inverse_PREREQ_not_passed(X, N) :-
     aggregate_all(count,
                   ( 'PREREQ'(Y, X),
-                    \+ 'PREREQ'(_, Y)
+                    \+ passed(Y)
                   ),
                   N).
 
 passed_count(N) :-
     aggregate_all(count, passed(_), N).
+
+taken_count(N) :-
+    aggregate_all(count, taken(_), N).
 
 %!  best_action(+Facts, +Actions, -Action)
 %

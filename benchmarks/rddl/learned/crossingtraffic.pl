@@ -1,6 +1,6 @@
 % Learned by relrl-logic's FittedAgent in 150 episodes (6,000 steps).
 % Assert the facts of a state, then ask.
-% By the learned values, the rules give up 2.53 of an episode's return, and
+% By the learned values, the rules give up 2.97 of an episode's return, and
 % random choices 14.2.
 
 :- use_module(library(lists), []).
@@ -11,50 +11,28 @@
 %   The policy. The first clause that holds for some action chooses.
 
 % Rule 1
-% 124 situations
-best_action(Actions, 'move-north') :-
-    member('move-north', Actions),
-    'MIN-XPOS'(Xpos),
-    obstacle_at_along_EAST(Xpos),
-    \+ (count_EAST_chain(Xpos, Count), Count > 2),
+% 205 situations
+best_action(Actions, 'move-west') :-
+    member('move-west', Actions),
+    obstacle_at_count(Count1),
+    Count1 > 1,
+    'MAX-XPOS'(Xpos1),
+    count_inverse_EAST_chain(Xpos1, Count2),
+    Count2 > 2,
+    'EAST'(Xpos2, Xpos1),
+    \+ 'obstacle-at'(Xpos2, _),
     !.
 % Rule 2
-% 75 situations
+% 307 situations
 best_action(Actions, 'move-north') :-
     member('move-north', Actions),
-    'robot-at'(Xpos1, Ypos1),
-    'NORTH'(Ypos1, Ypos2),
-    \+ ('obstacle-at'(Xpos2, Ypos2), 'EAST'(_, Xpos2)),
-    \+ ('NORTH'(Ypos2, Ypos3), 'MAX-YPOS'(Ypos3)),
-    \+ ('EAST'(Xpos1, Xpos3), 'EAST'(Xpos3, _)),
+    'MIN-YPOS'(Ypos),
+    \+ (count_NORTH_chain_obstacle_at_arg2(Ypos, Count), Count > 1),
     !.
 % Rule 3
-% 88 situations
+% 295 situations
 best_action(Actions, 'move-west') :-
     member('move-west', Actions),
-    'robot-at'(Xpos1, _),
-    'EAST'(Xpos2, Xpos1),
-    'EAST'(Xpos3, Xpos2),
-    'MIN-XPOS'(Xpos3),
-    !.
-% Rule 4
-% 499 situations
-best_action(Actions, 'move-west') :-
-    member('move-west', Actions),
-    'obstacle-at'(_, _),
-    !.
-% Rule 5
-% 10 situations
-best_action(Actions, 'move-north') :-
-    member('move-north', Actions),
-    'robot-at'(Xpos, Ypos1),
-    'EAST'(Xpos, _),
-    \+ ('NORTH'(Ypos2, Ypos1), 'NORTH'(_, Ypos2)),
-    !.
-% Rule 6
-% 11 situations
-best_action(Actions, 'move-east') :-
-    member('move-east', Actions),
     !.
 % otherwise
 best_action([Action|_], Action).
@@ -63,20 +41,30 @@ best_action([Action|_], Action).
 
 :- style_check(-singleton), style_check(-no_effect).
 
+'NORTH_chain'(X, Y) :-
+    'NORTH'(X, Z),
+    (   Z=Y
+    ;   'NORTH_chain'(Z, Y)
+    ).
+
 'EAST_chain'(X, Y) :-
     'EAST'(X, Z),
     (   Z=Y
     ;   'EAST_chain'(Z, Y)
     ).
 
-obstacle_at_along_EAST(X) :-
-    'obstacle-at'(X, _).
-obstacle_at_along_EAST(X) :-
-    'EAST'(X, Y),
-    obstacle_at_along_EAST(Y).
+count_inverse_EAST_chain(X, N) :-
+    aggregate_all(count, 'EAST_chain'(_, X), N).
 
-count_EAST_chain(X, N) :-
-    aggregate_all(count, 'EAST_chain'(X, _), N).
+count_NORTH_chain_obstacle_at_arg2(X, N) :-
+    aggregate_all(count,
+                  ( 'NORTH_chain'(X, Y),
+                    once('obstacle-at'(_, Y))
+                  ),
+                  N).
+
+obstacle_at_count(N) :-
+    aggregate_all(count, 'obstacle-at'(_, _), N).
 
 %!  best_action(+Facts, +Actions, -Action)
 %

@@ -1,7 +1,7 @@
 % Learned by relrl-logic's FittedAgent in 150 episodes (6,000 steps).
 % Assert the facts of a state, then ask.
-% By the learned values, the rules give up 7.4 of an episode's return, and
-% random choices 80.9.
+% By the learned values, the rules give up 105 of an episode's return, and
+% random choices 115.
 
 :- use_module(library(lists), []).
 :- dynamic alive/2, 'NOISE-PROB'/3, 'NEIGHBOR'/4, x_pos/1, y_pos/1.
@@ -10,153 +10,14 @@
 %
 %   The policy. The first clause that holds for some action chooses.
 
-% Tables made in another state would be stale.
-best_action(_, _) :-
-    abolish_all_tables,
-    fail.
 % Rule 1
-% 8 situations
-best_action(Actions, set(XPos1, YPos)) :-
-    order_by([asc(Count2)],
-        ( member(set(XPos1, YPos), Actions),
-          \+ (alive_count(Count1), Count1 > 1),
-          'NOISE-PROB'(XPos1, YPos, Number1),
-          Number1 > 0.1,
-          'NEIGHBOR'(XPos1, _, XPos2, _),
-          alive(XPos2, YPos),
-          'NOISE-PROB'(XPos1, YPos, Number2),
-          'NOISE-PROB'(XPos1, _, Number3),
-          Number3 > Number2,
-          count_NEIGHBOR_alive(XPos1, YPos, Count2)
-        )),
-    !.
-% Rule 2
-% 51 situations
+% 1,150 situations
 best_action(Actions, set(XPos, YPos)) :-
-    order_by([asc(Count3)],
+    order_by([desc(Count2)],
         ( member(set(XPos, YPos), Actions),
-          count_NEIGHBOR_alive(XPos, YPos, Count1),
-          Count1 > 3,
-          \+ (alive_count(Count2), Count2 > 6),
-          'NOISE-PROB'(XPos, YPos, Number1),
-          'NOISE-PROB'(_, YPos, Number2),
-          Number2 < Number1,
-          \+ ('NOISE-PROB'(XPos, YPos, Number3), Number3 > 0.04),
-          count_alive(XPos, Count3)
+          \+ (count_NEIGHBOR_not_alive(XPos, YPos, Count1), Count1 > 4),
+          count_NEIGHBOR(XPos, YPos, Count2)
         )),
-    !.
-% Rule 3
-% 218 situations
-best_action(Actions, set(XPos, YPos)) :-
-    member(set(XPos, YPos), Actions),
-    count_NEIGHBOR_alive(XPos, YPos, Count1),
-    Count1 > 3,
-    count_NEIGHBOR_not_alive(XPos, YPos, Count2),
-    Count2 > 2,
-    \+ (count_alive(XPos, Count3), Count3 > 1),
-    !.
-% Rule 4
-% 174 situations
-best_action(Actions, set(XPos, YPos)) :-
-    order_by([asc(Count3), desc(Number2)],
-        ( member(set(XPos, YPos), Actions),
-          count_NEIGHBOR_alive(XPos, YPos, Count1),
-          Count1 > 3,
-          'NOISE-PROB'(XPos, YPos, Number1),
-          Number1 > 0.12,
-          \+ (count_NEIGHBOR_alive(XPos, YPos, Count2), Count2 > 4),
-          count_alive(XPos, Count3),
-          'NOISE-PROB'(XPos, _, Number2)
-        )),
-    !.
-% Rule 5
-% 250 situations
-best_action(Actions, set(XPos1, YPos1)) :-
-    order_by([asc(Number)],
-        ( member(set(XPos1, YPos1), Actions),
-          count_NEIGHBOR_alive(XPos1, YPos1, Count1),
-          Count1 > 3,
-          \+ (count_alive(XPos1, Count2), Count2 > 2),
-          'NEIGHBOR'(XPos1, YPos1, XPos2, YPos2),
-          \+ alive(XPos2, YPos2),
-          'NOISE-PROB'(XPos1, YPos1, Number)
-        )),
-    !.
-% Rule 6
-% 11 situations
-best_action(Actions, set(XPos, YPos)) :-
-    member(set(XPos, YPos), Actions),
-    'NEIGHBOR_steps_to_alive_2'(XPos, Count),
-    Count > 1,
-    'NOISE-PROB'(XPos, _, Number1),
-    Number1 > 0.05,
-    alive(_, YPos),
-    \+ ('NOISE-PROB'(XPos, YPos, Number2), Number2 > 0.1),
-    'NOISE-PROB'(XPos, YPos, Number3),
-    'NOISE-PROB'(XPos, _, Number4),
-    Number4 > Number3,
-    !.
-% Rule 7
-% 19 situations
-best_action(Actions, set(XPos, YPos1)) :-
-    member(set(XPos, YPos1), Actions),
-    'NOISE-PROB'(XPos, YPos1, Number1),
-    Number1 > 0.064,
-    \+ ('NOISE-PROB'(XPos, _, Number2), Number2 > 0.092),
-    alive(XPos, YPos2),
-    'NEIGHBOR'(_, YPos1, _, YPos2),
-    \+ alive(_, YPos1),
-    \+ (count_NEIGHBOR_alive(XPos, YPos1, Count), Count > 1),
-    !.
-% Rule 8
-% 28 situations
-best_action(Actions, set(XPos, YPos)) :-
-    member(set(XPos, YPos), Actions),
-    \+ ('NOISE-PROB'(XPos, _, Number), Number > 0.034),
-    count_NEIGHBOR_not_alive(XPos, YPos, Count),
-    Count > 3,
-    alive(XPos, _),
-    !.
-% Rule 9
-% 91 situations
-best_action(Actions, set(XPos, YPos)) :-
-    order_by([desc(Number)],
-        ( member(set(XPos, YPos), Actions),
-          \+ (count_NEIGHBOR_alive(XPos, YPos, Count1), Count1 > 1),
-          count_inverse_alive(YPos, Count2),
-          Count2 > 1,
-          count_NEIGHBOR_not_alive(XPos, YPos, Count3),
-          Count3 > 2,
-          'NOISE-PROB'(XPos, YPos, Number)
-        )),
-    !.
-% Rule 10
-% 234 situations
-best_action(Actions, set(XPos, YPos)) :-
-    order_by([desc(Count3), asc(Number)],
-        ( member(set(XPos, YPos), Actions),
-          \+ (count_NEIGHBOR_alive(XPos, YPos, Count1), Count1 > 1),
-          \+ (count_NEIGHBOR(XPos, YPos, Count2), Count2 > 6),
-          count_NEIGHBOR(XPos, YPos, Count3),
-          'NOISE-PROB'(XPos, YPos, Number)
-        )),
-    !.
-% Rule 11
-% 8 situations
-best_action(Actions, set(XPos, YPos)) :-
-    order_by([asc(Count2), asc(Count3)],
-        ( member(set(XPos, YPos), Actions),
-          count_NEIGHBOR_alive(XPos, YPos, Count1),
-          Count1 > 3,
-          \+ ('NOISE-PROB'(XPos, _, Number), Number > 0.05),
-          count_alive(XPos, Count2),
-          count_NEIGHBOR_alive(XPos, YPos, Count3)
-        )),
-    !.
-% Rule 12
-% 25 situations
-best_action(Actions, noop) :-
-    member(noop, Actions),
     !.
 % otherwise
 best_action([Action|_], Action).
@@ -165,29 +26,8 @@ best_action([Action|_], Action).
 
 :- style_check(-singleton), style_check(-no_effect).
 
-:- (table'NEIGHBOR_steps_to_alive_2'(_, min)).
-'NEIGHBOR_steps_to_alive_2'(X, 0) :-
-    alive(X, _).
-'NEIGHBOR_steps_to_alive_2'(X, N) :-
-    'NEIGHBOR_steps_to_alive_2'(Y, M),
-    'NEIGHBOR'(X, _, Y, _),
-    N is M+1.
-
 count_NEIGHBOR(Xa, Xb, N) :-
     aggregate_all(count, 'NEIGHBOR'(Xa, Xb, _, _), N).
-
-count_alive(X, N) :-
-    aggregate_all(count, alive(X, _), N).
-
-count_inverse_alive(X, N) :-
-    aggregate_all(count, alive(_, X), N).
-
-count_NEIGHBOR_alive(Xa, Xb, N) :-
-    aggregate_all(count,
-                  ( 'NEIGHBOR'(Xa, Xb, Ya, Yb),
-                    alive(Ya, Yb)
-                  ),
-                  N).
 
 count_NEIGHBOR_not_alive(Xa, Xb, N) :-
     aggregate_all(count,
@@ -195,9 +35,6 @@ count_NEIGHBOR_not_alive(Xa, Xb, N) :-
                     \+ alive(Ya, Yb)
                   ),
                   N).
-
-alive_count(N) :-
-    aggregate_all(count, alive(_, _), N).
 
 %!  best_action(+Facts, +Actions, -Action)
 %

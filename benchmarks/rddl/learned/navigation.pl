@@ -1,7 +1,7 @@
 % Learned by relrl-logic's FittedAgent in 150 episodes (6,000 steps).
 % Assert the facts of a state, then ask.
-% By the learned values, the rules give up 0.00852 of an episode's return, and
-% random choices 21.9.
+% By the learned values, the rules give up 0.0337 of an episode's return, and
+% random choices 25.
 
 :- use_module(library(lists), []).
 :- dynamic 'robot-at'/2, 'NORTH'/2, 'SOUTH'/2, 'EAST'/2, 'WEST'/2, 'MIN-XPOS'/1, 'MAX-XPOS'/1, 'MIN-YPOS'/1, 'MAX-YPOS'/1, 'P'/3, 'GOAL'/2, xpos/1, ypos/1.
@@ -11,44 +11,25 @@
 %   The policy. The first clause that holds for some action chooses.
 
 % Rule 1
-% 6 situations
+% 13 situations
 best_action(Actions, 'move-west') :-
     member('move-west', Actions),
-    'robot-at'(Xpos1, Ypos),
-    \+ ('EAST'(Xpos1, Xpos2), 'EAST'(Xpos2, _)),
-    'MIN-YPOS'(Ypos),
-    !.
-% Rule 2
-% 4 situations
-best_action(Actions, noop) :-
-    member(noop, Actions),
-    'robot-at'(Xpos1, Ypos1),
+    'robot-at'(Xpos, Ypos1),
     'NORTH'(Ypos1, Ypos2),
-    \+ ('EAST'(Xpos2, Xpos1), 'MIN-XPOS'(Xpos2)),
-    \+ ('NORTH'(Ypos3, Ypos1), 'MIN-YPOS'(Ypos3)),
-    'P'(Xpos1, _, Number),
-    Number > 0.05,
-    \+ ('NORTH'(Ypos2, Ypos4), 'NORTH'(Ypos4, _)),
-    !.
-% Rule 3
-% 4 situations
-best_action(Actions, 'move-west') :-
-    member('move-west', Actions),
-    'MIN-YPOS'(Ypos),
-    'robot-at'(Xpos, Ypos),
+    'NORTH'(Ypos2, _),
     'EAST'(_, Xpos),
     !.
-% Rule 4
-% 16 situations
-best_action(Actions, 'move-north') :-
-    member('move-north', Actions),
-    'MAX-YPOS'(Ypos),
-    \+ robot_at_arg2_along_NORTH(Ypos),
-    !.
-% Rule 5
+% Rule 2
 % 14 situations
 best_action(Actions, 'move-east') :-
     member('move-east', Actions),
+    'MAX-YPOS'(Ypos),
+    robot_at_arg2_along_NORTH(Ypos),
+    !.
+% Rule 3
+% 15 situations
+best_action(Actions, 'move-north') :-
+    member('move-north', Actions),
     !.
 % otherwise
 best_action([Action|_], Action).

@@ -1,7 +1,7 @@
 % Learned by relrl-logic's FittedAgent in 150 episodes (6,000 steps).
 % Assert the facts of a state, then ask.
-% By the learned values, the rules give up 58.4 of an episode's return, and
-% random choices 139.
+% By the learned values, the rules give up 54.7 of an episode's return, and
+% random choices 267.
 
 :- use_module(library(lists), []).
 :- dynamic proficiencyMed/1, proficiencyHigh/1, updateTurn/1, answeredRight/1, hintedRight/1, hintDelayVar/1, 'SKILL_WEIGHT'/2, 'PRE_REQ'/2, 'PROB_ALL_PRE'/2, 'PROB_PER_PRE'/2, 'PROB_ALL_PRE_MED'/2, 'PROB_PER_PRE_MED'/2, 'PROB_HIGH'/2, 'LOSE_PROB'/2, skill/1.
@@ -11,16 +11,42 @@
 %   The policy. The first clause that holds for some action chooses.
 
 % Rule 1
-% 640 situations
+% 92 situations
 best_action(Actions, askProb(Skill)) :-
     order_by([desc(Number)],
         ( member(askProb(Skill), Actions),
+          \+ updateTurn(_),
           \+ proficiencyHigh(Skill),
-          'SKILL_WEIGHT'(Skill, Number)
+          'PROB_ALL_PRE'(Skill, Number)
         )),
+    !.
+% Rule 2
+% 217 situations
+best_action(Actions, askProb(Skill)) :-
+    order_by([desc(Number3)],
+        ( member(askProb(Skill), Actions),
+          \+ (proficiencyMed_count(Count), Count > 2),
+          'PROB_PER_PRE_MED'(Skill, Number1),
+          'PROB_PER_PRE_MED'(_, Number2),
+          Number2 < Number1,
+          \+ proficiencyHigh(Skill),
+          'PROB_ALL_PRE'(Skill, Number3)
+        )),
+    !.
+% Rule 3
+% 371 situations
+best_action(Actions, noop) :-
+    member(noop, Actions),
     !.
 % otherwise
 best_action([Action|_], Action).
+
+% Background knowledge, from the bias.
+
+:- style_check(-singleton), style_check(-no_effect).
+
+proficiencyMed_count(N) :-
+    aggregate_all(count, proficiencyMed(_), N).
 
 %!  best_action(+Facts, +Actions, -Action)
 %

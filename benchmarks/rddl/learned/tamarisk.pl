@@ -1,7 +1,7 @@
 % Learned by relrl-logic's FittedAgent in 150 episodes (6,000 steps).
 % Assert the facts of a state, then ask.
-% By the learned values, the rules give up 82 of an episode's return, and random
-% choices 671.
+% By the learned values, the rules give up 94.8 of an episode's return, and
+% random choices 494.
 
 :- use_module(library(lists), []).
 :- dynamic 'tamarisk-at'/1, 'native-at'/1, 'ERADICATION-RATE'/1, 'RESTORATION-RATE'/1, 'DOWNSTREAM-SPREAD-RATE'/1, 'UPSTREAM-SPREAD-RATE'/1, 'DEATH-RATE-TAMARISK'/1, 'DEATH-RATE-NATIVE'/1, 'EXOGENOUS-PROD-RATE-NATIVE'/1, 'EXOGENOUS-PROD-RATE-TAMARISK'/1, 'COMPETITION-WIN-RATE-NATIVE'/1, 'COMPETITION-WIN-RATE-TAMARISK'/1, 'COST-PER-INVADED-REACH'/1, 'COST-PER-TREE'/1, 'COST-PER-EMPTY-SLOT'/1, 'ERADICATION-COST'/1, 'RESTORATION-COST'/1, 'RESTORATION-COST-FOR-EMPTY-SLOT'/1, 'RESTORATION-COST-FOR-INVADED-SLOT'/1, 'SLOT-AT-REACH'/2, 'DOWNSTREAM-REACH'/2, reach/1, slot/1.
@@ -10,37 +10,32 @@
 %
 %   The policy. The first clause that holds for some action chooses.
 
-% Tables made in another state would be stale.
-best_action(_, _) :-
-    abolish_all_tables,
-    fail.
 % Rule 1
-% 285 situations
-best_action(Actions, restore(Reach1)) :-
-    member(restore(Reach1), Actions),
-    \+ ('SLOT-AT-REACH'(Slot1, Reach1), 'tamarisk-at'(Slot1)),
-    'DOWNSTREAM-REACH'(Reach1, Reach2),
-    \+ ('DOWNSTREAM_REACH_steps_to_some_inverse_SLOT_AT_REACH_tamarisk_at'(Reach2, Count1), 'DOWNSTREAM_REACH_steps_to_some_inverse_SLOT_AT_REACH_tamarisk_at'(Reach1, Count2), Count1 < Count2),
-    'SLOT-AT-REACH'(Slot2, Reach1),
-    \+ 'native-at'(Slot2),
-    !.
-% Rule 2
-% 939 situations
-best_action(Actions, eradicate(Reach)) :-
-    order_by([desc(Count)],
-        ( member(eradicate(Reach), Actions),
-          'SLOT-AT-REACH'(Slot1, Reach),
-          'tamarisk-at'(Slot1),
+% 896 situations
+best_action(Actions, restore(Reach)) :-
+    order_by([asc(Count)],
+        ( member(restore(Reach), Actions),
+          \+ ('SLOT-AT-REACH'(Slot1, Reach), 'tamarisk-at'(Slot1)),
           'SLOT-AT-REACH'(Slot2, Reach),
           \+ 'native-at'(Slot2),
-          count_inverse_DOWNSTREAM_REACH_chain(Reach, Count)
+          count_inverse_SLOT_AT_REACH_native_at(Reach, Count)
+        )),
+    !.
+% Rule 2
+% 347 situations
+best_action(Actions, eradicate(Reach)) :-
+    order_by([asc(Count)],
+        ( member(eradicate(Reach), Actions),
+          'SLOT-AT-REACH'(Slot, Reach),
+          \+ 'native-at'(Slot),
+          count_DOWNSTREAM_REACH_chain(Reach, Count)
         )),
     !.
 % Rule 3
-% 18 situations
+% 7 situations
 best_action(Actions, restore(Reach)) :-
     member(restore(Reach), Actions),
-    \+ 'DOWNSTREAM-REACH'(Reach, _),
+    \+ ('SLOT-AT-REACH'(Slot, Reach), 'tamarisk-at'(Slot)),
     !.
 % otherwise
 best_action([Action|_], Action).
@@ -55,18 +50,15 @@ best_action([Action|_], Action).
     ;   'DOWNSTREAM_REACH_chain'(Z, Y)
     ).
 
-:- (table'DOWNSTREAM_REACH_steps_to_some_inverse_SLOT_AT_REACH_tamarisk_at'(_, min)).
-'DOWNSTREAM_REACH_steps_to_some_inverse_SLOT_AT_REACH_tamarisk_at'(X, 0) :-
-    'SLOT-AT-REACH'(Z, X),
-    'tamarisk-at'(Z).
-'DOWNSTREAM_REACH_steps_to_some_inverse_SLOT_AT_REACH_tamarisk_at'(X, N) :-
-    'DOWNSTREAM_REACH_steps_to_some_inverse_SLOT_AT_REACH_tamarisk_at'(Y,
-                                                                       M),
-    'DOWNSTREAM-REACH'(X, Y),
-    N is M+1.
+count_DOWNSTREAM_REACH_chain(X, N) :-
+    aggregate_all(count, 'DOWNSTREAM_REACH_chain'(X, _), N).
 
-count_inverse_DOWNSTREAM_REACH_chain(X, N) :-
-    aggregate_all(count, 'DOWNSTREAM_REACH_chain'(_, X), N).
+count_inverse_SLOT_AT_REACH_native_at(X, N) :-
+    aggregate_all(count,
+                  ( 'SLOT-AT-REACH'(Y, X),
+                    'native-at'(Y)
+                  ),
+                  N).
 
 %!  best_action(+Facts, +Actions, -Action)
 %
