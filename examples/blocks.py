@@ -8,7 +8,7 @@ agent.learn(BlocksWorld(blocks=(3, 4, 5), goal="on"), episodes=200)
 print(agent.to_prolog(values=False))
 
 large = BlocksWorld(blocks=50, goal="on")
-print(evaluate(agent, large, episodes=20, seed=1), end="\n\n")
+print(evaluate(agent, large, episodes=5, seed=1), end="\n\n")
 
 state, _ = large.reset(seed=2)
 print(agent.explain(state, large.actions()))

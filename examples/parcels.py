@@ -11,4 +11,4 @@ large = PrologWorld(rules, places=60, robots=20, parcels=30)
 
 agent = FittedAgent(Bias.infer(small), seed=0).learn(small, episodes=200)
 print(*agent.rule_texts(), sep="\n")
-print(evaluate(agent, large, episodes=5))
+print(evaluate(agent, large, episodes=2))

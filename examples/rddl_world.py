@@ -14,4 +14,4 @@ print(agent.to_prolog(values=False))
 large = RDDLWorld(folder / "domain.rddl", folder / "large.rddl")
 idle = Policy.from_text("best_action(_, noop).")
 for name, policy in {"learned": agent, "doing nothing": idle}.items():
-    print(f"{name}: {evaluate(policy, large, episodes=10).mean_return:.0f}")
+    print(f"{name}: {evaluate(policy, large, episodes=4).mean_return:.0f}")

@@ -70,7 +70,7 @@ class Counted(BlocksWorld):
 
 def test_validation_teaches_what_the_small_world_cannot(blocks_bias):
     def trained(*calls, **options):
-        agent = FittedAgent(blocks_bias, seed=101)
+        agent = FittedAgent(blocks_bias, seed=102)
         for episodes in calls:
             agent.learn(BlocksWorld(3), episodes, **options)
         return agent

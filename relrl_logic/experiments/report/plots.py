@@ -152,14 +152,16 @@ def _mark(axes: Axes, published: Published, x: float | None) -> None:
         axes.axhline(value, color=_PUBLISHED["color"], linewidth=0.8, linestyle=(0, (5, 3)))
     else:
         axes.plot([x], [value], clip_on=False, **_PUBLISHED)
+    # A line's label stands at its start, since most curves end at the right.
+    edge, shift, side = (0, 3, "left") if x is None else (1, 0, "right")
     place: dict[str, Any] = {
-        "xy": (1, value),
+        "xy": (edge, value),
         "xycoords": ("axes fraction", "data"),
-        "xytext": (0, 3),
+        "xytext": (shift, 3),
         # A curve may run behind the label.
         "bbox": {"facecolor": axes.get_facecolor(), "alpha": 0.8, "linewidth": 0, "pad": 0.5},
     }
-    axes.annotate(text, **place, textcoords="offset points", ha="right", fontsize="small")
+    axes.annotate(text, **place, textcoords="offset points", ha=side, fontsize="small")
 
 
 class _Painter:
