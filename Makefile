@@ -8,9 +8,7 @@ SUDO := $(shell [ "$$(id -u)" = 0 ] || echo sudo)
 demo: swipl .venv/installed
 	$(BIN)/relrl demo
 
-# Tests start many processes. Where Python writes no bytecode, each would compile the package again.
 test: swipl .venv/installed-dev
-	$(BIN)/python -m compileall -q relrl_logic
 	$(BIN)/pytest -n 2 --dist loadscope
 
 # Each direct dependency at its lower bound, and what those need in turn at its newest.

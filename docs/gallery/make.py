@@ -159,7 +159,7 @@ def is_pictured(learned: Learned) -> bool:
 def section(entry: Entry, learned: Learned) -> str:
     agent, parts = learned.agent, [f"## {entry.title}"]
     if is_pictured(learned):
-        parts.append(f"![A state](gallery/{entry.name}.svg)")
+        parts.append(f"![A state of this world](gallery/{entry.name}.svg)")
     story = f"`{type(agent).__name__}`, {agent.progress.steps:,} steps."
     story += f" Given {entry.given}. {learned.result}"
     if "no bias" not in entry.given:
