@@ -6,7 +6,11 @@ from scipy import stats
 from support import swipl
 
 from relrl_logic import Bias, RelRLError
+from relrl_logic.logic.language import Language
+from relrl_logic.logic.theory import Theory
 from relrl_logic.trees import ClassificationTree, RegressionTree, TGTree, splits
+from relrl_logic.trees.forest import action_heads
+from relrl_logic.trees.tg import OnlineForest, TGLimits
 
 BIAS = Bias.from_text("""
 state(inside(shape, shape)). state(round(shape)). state(size(shape, cm)).
@@ -60,6 +64,20 @@ def test_tg_waits_for_its_minimum_and_children_inherit_their_side():
     assert tree.predict_one(states[0], action) == 4
     tree.learn_one(states[1], action, 9)
     assert [tree.predict_one(state, action) for state in states] == [0, 9]
+
+
+@pytest.mark.parametrize(
+    ("exceptions", "misfits", "leaves"), [(3, 0, 1), (6, 0, 2), (6, 1, 1), (30, 1, 2)]
+)
+def test_a_dear_test_waits_for_more_exceptions_unless_it_explains_all(exceptions, misfits, leaves):
+    theory = Theory(BIAS)
+    limits = TGLimits(min_error=4, min_error_if_dear=20)
+    forest = OnlineForest.start(Language(theory), action_heads(BIAS), limits)
+    rounded, plain = theory.store({("round", "a")}), theory.store(set())
+    frames = [(rounded,)] * exceptions + [(plain,)] * 200
+    targets = (np.arange(len(frames)) < exceptions + misfits).astype(float)
+    forest.learn(frames, [("judge", "a")] * len(frames), targets)
+    assert forest.leaf_count == leaves
 
 
 def test_tg_finds_a_threshold():

@@ -41,7 +41,10 @@ class TGLimits:
     It shrinks with targets that are closer together than 1.
     """
     min_error_if_dear: float = 0.0
-    """The same for a test that costs `DEAR` or more. Such tests are many, and fit by accident."""
+    """The same for a test that costs `DEAR` or more and leaves some error.
+
+    Such tests are many, and often fit in part by accident.
+    """
     repeats: bool = False
     """Whether the F-test counts an example as often as its weight says."""
     cost_exponent: float = 0.0
@@ -191,7 +194,8 @@ class OnlineTree(Stateful):
         # Where targets have two values this is the gap between them, and else a typical one.
         unit = both[splits.SQUARES] / np.maximum(np.abs(yes[SUM]) + np.abs(no[SUM]), 1e-300)
         costs = np.array([test.cost for test in tally.tests])
-        least = np.where(costs < DEAR, limits.min_error, limits.min_error_if_dear)
+        trusted = (costs < DEAR) | np.isclose(reduction, error, rtol=1e-9, atol=0)
+        least = np.where(trusted, limits.min_error, limits.min_error_if_dear)
         allowed = (
             (np.minimum(yes[COUNT], no[COUNT]) >= limits.min_side)
             & (both[COUNT] >= limits.min_samples)
