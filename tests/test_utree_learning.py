@@ -203,3 +203,17 @@ def test_names_in_the_bias_do_not_clash_with_the_agents_own():
     with pytest.raises(RelRLError, match="steps_ago/2"):
         UTreeAgent(Bias.from_text(f"{BITS} steps_ago(1, 2)."))
     assert "did__yes" in UTreeAgent(Bias.from_text(f"{BITS} state(did_yes).")).to_prolog()
+
+
+def test_the_warm_up_repeats_an_action_that_has_paid():
+    taken = []
+
+    class Still(Bits):
+        """No fact changes, so only the reward tells the actions apart."""
+
+        def step(self, action):
+            taken.append(action)
+            return frozenset(), float(action == ("yes",)), False, False, {}
+
+    UTreeAgent(Bits.bias, history=0, warmup=10**9).learn(Still(None), steps=200)
+    assert taken.count(("yes",)) > 160  # nine in ten, since a fifth of the steps are uniform

@@ -16,11 +16,11 @@ from relrl_logic.logic.terms import Atom, atom_text
 from relrl_logic.logic.theory import StoredState
 
 _UNIFORM_SHARE = 0.2
-_END = ("end", True)
+_END, _PAY = ("end", True), ("pay", True)
 
 
 class Curiosity:
-    """A change is a fact that came or went, or the end of an episode."""
+    """A change is a fact that came or went, a positive reward, or the end of an episode."""
 
     def __init__(self, store: Instances) -> None:
         self._store = store
@@ -53,6 +53,8 @@ class Curiosity:
             changes: list[object] = [_END]
             if after is not None:
                 changes = [(fact, fact in after.facts) for fact in state.facts ^ after.facts]
+            if self._store.reward(self._counted) > 0:
+                changes.append(_PAY)
             with uninterrupted:
                 self._tries[state, atom_text(action)] += 1
                 self._caused[state, atom_text(action)].update(changes)

@@ -161,6 +161,9 @@ class Instances:
         after = None if following == TERMINAL else self.windows[following][0]
         return self.windows[decision][0], action, after
 
+    def reward(self, instance: int) -> float:
+        return self._rewards[instance]
+
     def rows_of(self, decision: int) -> Sequence[int]:
         """The row of each action on offer."""
         return self._choice_row[self._first_choice[decision] : self._first_choice[decision + 1]]
