@@ -12,7 +12,7 @@ from relrl_logic.logic.theory import Example, Theory
 from relrl_logic.policy.decision_list import DecisionList, Rule
 from relrl_logic.policy.offers import offers_of
 from relrl_logic.policy.sieve import Sieve
-from relrl_logic.policy.twins import Twins
+from relrl_logic.policy.twins import Twins, worth_finding
 from relrl_logic.trees.forest import Forest, action_heads
 from relrl_logic.trees.tree import Node, Tree
 
@@ -37,11 +37,13 @@ def random_node(language, path, random, depth):
     return Node(test=test, children=tuple(sides))
 
 
-def situation(random):
+def situation(random, crowded):
+    """A crowded one has so many facts that twins are not sought."""
     some = partial(random.choice, THINGS[:8])
     facts = {("link", str(some()), str(some())) for _ in range(6)}
     facts |= {("wanted", str(some())) for _ in range(2)}
     facts |= {("red", thing) for thing in THINGS if random.random() < 0.7}
+    facts |= {("red", f"bystander{number}") for number in range(150 * crowded)}
     actions = [("join", a, b) for a in THINGS for b in THINGS]
     if random.random() < 0.5:
         actions += [("rest",), *[("take", thing) for thing in THINGS]]
@@ -54,7 +56,8 @@ def test_trees_and_rules_choose_as_if_every_action_were_tried():
     for seed in range(15):
         random = np.random.default_rng(seed)
         forest = Forest(Tree(theory, h, random_node(language, Path(h), random, 6)) for h in heads)
-        facts, actions = situation(random)
+        facts, actions = situation(random, crowded=seed % 3 == 2)
+        assert worth_finding(facts, actions) == (seed % 3 != 2)
         state = theory.store(facts)
         values = forest.scores(state, actions)
         assert sieve.best(forest, state, actions) == values.argmax()

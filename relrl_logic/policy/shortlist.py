@@ -13,7 +13,7 @@ from relrl_logic.logic.terms import Atom
 from relrl_logic.logic.theory import Example, StoredState, Theory
 from relrl_logic.policy.offers import chunks, offers_of
 from relrl_logic.policy.sieve import apart_from_others
-from relrl_logic.policy.twins import Twins
+from relrl_logic.policy.twins import Twins, worth_finding
 
 
 def _about_one_argument(path: Path, argument: int) -> list[Test]:
@@ -44,9 +44,10 @@ class Shortlist:
 
     def choose(self, state: StoredState, actions: Sequence[Atom]) -> Atom:
         offers = dict(offers_of(actions, self._heads, partial(Example.of, (state,))))
-        twins = self._twins.of([state.facts], self._paths)
-        for offer in offers.values():
-            offer.merge(twins)
+        if worth_finding(state.facts, actions):
+            twins = self._twins.of([state.facts], self._paths)
+            for offer in offers.values():
+                offer.merge(twins)
         for head, filters, whole in self._rules:
             if head not in offers:
                 continue

@@ -20,7 +20,7 @@ from relrl_logic.logic.query import Path, Test
 from relrl_logic.logic.terms import Atom
 from relrl_logic.logic.theory import Example, StoredState, Theory
 from relrl_logic.policy.offers import MANY_ACTIONS, Offer, chunks, offers_of
-from relrl_logic.policy.twins import Twins
+from relrl_logic.policy.twins import Twins, worth_finding
 from relrl_logic.trees.forest import Forest
 from relrl_logic.trees.tree import Node, Tree
 
@@ -74,7 +74,8 @@ class Sieve:
         if len(actions) <= MANY_ACTIONS:
             return int(forest.scores(state, actions).argmax())
         offers = offers_of(actions, forest.trees, partial(Example.of, (state,)))
-        twins = self.twins.of([state.facts], [path for tree, _ in offers for path in tree.paths])
+        paths = (path for tree, _ in offers for path in tree.paths)
+        twins = self.twins.of([state.facts], paths) if worth_finding(state.facts, actions) else {}
         found = []
         for tree, offer in offers:
             offer.merge(twins)

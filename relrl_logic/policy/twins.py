@@ -1,11 +1,18 @@
 """Objects that no test can tell apart in a state, as the lone blocks on a floor are."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence, Sized
 
 from relrl_logic.data.symmetry import Symmetry
 from relrl_logic.logic.query import Path, subterms
 from relrl_logic.logic.terms import State
+
+_ACTIONS_PER_FACT = 2
+
+
+def worth_finding(state: State, actions: Sized) -> bool:
+    """Reading a fact to find twins costs about as much as trying an action."""
+    return len(actions) > _ACTIONS_PER_FACT * len(state)
 
 
 class Twins(Symmetry):

@@ -8,7 +8,7 @@ These departures from the paper hold for `preset="paper"` too:
   its predicted reward.
 - The paper leaves open how atoms are sampled, how it explores and how TG is set. Here samples are
   weighted, exploration is Boltzmann, and pruned actions are still tried now and then. A model tree
-  splits on a plain test after about 4 exceptions, and on any other after 20.
+  splits after about 4 exceptions on a test that is plain or leaves none, and on others after 20.
 - An episode's Q targets all come from the trees as they were when it began. Where the largest
   rewards are close together, the Q trees restart as TGAgent's do.
 - Repeated states are merged, and a search has a budget.
@@ -53,6 +53,7 @@ from relrl_logic.model.world_model import WorldModel
 from relrl_logic.policy import qvalues
 from relrl_logic.policy.decision_list import DecisionList
 from relrl_logic.policy.explanation import Explanation
+from relrl_logic.policy.twins import worth_finding
 from relrl_logic.serial import Added, Kept, Stateful
 from relrl_logic.trees.clauses import ProgramText
 from relrl_logic.trees.drawing import LeafLabel, value_label
@@ -226,7 +227,9 @@ class LookaheadAgent(DistillingAgent, Stateful):
         if self.settings.always_plan:
             return self.plan(state, actions)
         stored, offered = self._offer(state, actions)
-        some = self._no_ops.narrowed(stored, offered, self._paths)
+        some: Sequence[Atom] = offered
+        if worth_finding(stored.facts, offered):
+            some = self._no_ops.narrowed(stored, offered, self._paths)
         choice = some[self.policy.choose(stored, some)]
         if self._no_ops.is_no_op(stored, choice):
             some = self._no_ops.unpruned(stored, some)
