@@ -22,7 +22,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from relrl_logic.arrays import Bools, Floats, Ints
 from relrl_logic.features.relations import Chain, Fact, Relation
@@ -147,6 +146,8 @@ class Role:
 
     def values(self, sampled: Sampled) -> Any:
         """A sparse matrix of ones."""
+        from scipy import sparse  # slow to import, and acting does not need it
+
         sources, targets = self.literal.individuals(sampled)
         pairs = np.divmod(np.unique(sources * sampled.size + targets), sampled.size)
         shape = (sampled.size, sampled.size)

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
-from scipy.cluster.hierarchy import DisjointSet
 
 from relrl_logic.features.survey import Survey, is_single
 from relrl_logic.logic import engine
@@ -167,6 +166,8 @@ def _inferred_signatures(
     survey: Survey, predicates: list[tuple[str, Predicate]], markers: set[Predicate], goals: _Goals
 ) -> dict[tuple[str, Predicate], Signature]:
     """Arguments that ever hold the same object have the same type."""
+    from scipy.cluster.hierarchy import DisjointSet  # slow to import, and acting does not need it
+
     places = [(role, p, index) for role, p in predicates for index in range(p[1])]
     classes: Any = DisjointSet([NUMBER, *places])
     first_place: dict[tuple[int, Any], _Place] = {}

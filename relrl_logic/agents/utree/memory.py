@@ -130,10 +130,10 @@ class Recall:
         return isinstance(literal, tuple) and literal[0] in self.names
 
     def register(self, literal: Atom) -> Register:
-        text = show(literal)
+        text = repr(literal)  # As keys, 1 and 1.0 would be the same.
         if text not in self._registers:
             key, keys = self.events.pattern(literal[1])
-            shape = quote(self.events.theory.ask("relrl_memory:shape", text))
+            shape = quote(self.events.theory.ask("relrl_memory:shape", show(literal)))
             register = Register(shape, key)
             if len(literal) > 2:
                 value, values = self.events.pattern(literal[2])
