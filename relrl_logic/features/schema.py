@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
-
 from relrl_logic.features.survey import Survey, is_single
 from relrl_logic.logic import engine
 from relrl_logic.logic.bias import Signature
