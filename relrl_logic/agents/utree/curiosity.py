@@ -1,4 +1,4 @@
-"""Exploration for the warm-up: prefer the actions that have caused rare changes.
+"""Exploration for the warm-up: prefer the actions that have caused rare changes, or have paid.
 
 Before any distinction is utile, epsilon-greedy control repeats one action, and a uniform walk
 seldom makes the few moves that matter within one window of history.
@@ -16,15 +16,20 @@ from relrl_logic.logic.terms import Atom, atom_text
 from relrl_logic.logic.theory import StoredState
 
 _UNIFORM_SHARE = 0.2
-_END, _PAY = ("end", True), ("pay", True)
+_END = ("end", True)
 
 
 class Curiosity:
-    """A change is a fact that came or went, a positive reward, or the end of an episode."""
+    """A change is a fact that came or went, or the end of an episode.
+
+    An action that has ever paid in a state counts as if it always did: what else it takes may be
+    hidden, and only more tries can show that.
+    """
 
     def __init__(self, store: Instances) -> None:
         self._store = store
-        self._counted = 0
+        self._counted = self._payments = 0
+        self._paying: set[tuple[StoredState, str]] = set()
         self._totals: Counter[object] = Counter()
         self._tries: Counter[tuple[StoredState, str]] = Counter()
         self._caused: defaultdict[tuple[StoredState, str], Counter[object]] = defaultdict(Counter)
@@ -45,7 +50,8 @@ class Curiosity:
 
     def _rarity(self, key: tuple[StoredState, str]) -> float:
         shares = [count / self._totals[change] for change, count in self._caused[key].items()]
-        return math.fsum(shares) / self._tries[key]
+        pay = 1 / self._payments if key in self._paying else 0
+        return math.fsum(shares) / self._tries[key] + pay
 
     def _catch_up(self) -> None:
         while self._counted < len(self._store):
@@ -53,10 +59,11 @@ class Curiosity:
             changes: list[object] = [_END]
             if after is not None:
                 changes = [(fact, fact in after.facts) for fact in state.facts ^ after.facts]
-            if self._store.reward(self._counted) > 0:
-                changes.append(_PAY)
             with uninterrupted:
                 self._tries[state, atom_text(action)] += 1
                 self._caused[state, atom_text(action)].update(changes)
                 self._totals.update(changes)
+                if self._store.reward(self._counted) > 0:
+                    self._paying.add((state, atom_text(action)))
+                    self._payments += 1
                 self._counted += 1

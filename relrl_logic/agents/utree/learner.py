@@ -1,7 +1,7 @@
 """The store, the trees and their values, kept in step with one another.
 
 - Control is epsilon-greedy. During the warm-up, a falling share of steps takes an action that is
-  new in the observation, or that has changed facts which seldom change.
+  new in the observation, that has paid there, or that has changed facts which seldom change.
 - Values come from value iteration over the leaves, of 2,000 sweeps at most. Lambda-returns along
   the stored episodes then correct them, because a leaf that hides state lets the model join the
   start of one path to the end of another.
