@@ -15,7 +15,7 @@ from relrl_logic.logic.terms import Atom, has_only_names
 from relrl_logic.logic.theory import StoredState, Theory
 from relrl_logic.policy.offers import MANY_ACTIONS, Offer, offers_of
 from relrl_logic.policy.sieve import Sieve
-from relrl_logic.policy.twins import Twins
+from relrl_logic.policy.twins import Twins, worth_finding
 from relrl_logic.trees.forest import action_heads, by_predicate
 
 
@@ -71,7 +71,8 @@ class Chooser:
             return values.index(max(values))
         example, lifted = partial(q.recall.example, window, memory), q.history_language.lifted
         offers = offers_of(actions, self._declared, example)
-        twins = self._twins.among(q, window, memory) if lifted else {}
+        merges = lifted and worth_finding(window[0].facts, actions)
+        twins = self._twins.among(q, window, memory) if merges else {}
         found = []
         for predicate, offer in offers:
             if predicate in lifted:
