@@ -50,14 +50,15 @@ def situation(random, crowded):
     return frozenset(facts), [actions[index] for index in random.permutation(len(actions))]
 
 
-def test_trees_and_rules_choose_as_if_every_action_were_tried():
+@pytest.mark.parametrize("crowded", [False, True])
+def test_trees_and_rules_choose_as_if_every_action_were_tried(crowded):
     theory = Theory(Bias.from_text(BIAS))
     language, sieve, heads = Language(theory), Sieve(theory), action_heads(theory.bias)
     for seed in range(15):
         random = np.random.default_rng(seed)
         forest = Forest(Tree(theory, h, random_node(language, Path(h), random, 6)) for h in heads)
-        facts, actions = situation(random, crowded=seed % 3 == 2)
-        assert worth_finding(facts, actions) == (seed % 3 != 2)
+        facts, actions = situation(random, crowded)
+        assert worth_finding(facts, actions) != crowded
         state = theory.store(facts)
         values = forest.scores(state, actions)
         assert sieve.best(forest, state, actions) == values.argmax()
