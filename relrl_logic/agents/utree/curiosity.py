@@ -59,11 +59,12 @@ class Curiosity:
             changes: list[object] = [_END]
             if after is not None:
                 changes = [(fact, fact in after.facts) for fact in state.facts ^ after.facts]
+            key = state, atom_text(action)
             with uninterrupted:
-                self._tries[state, atom_text(action)] += 1
-                self._caused[state, atom_text(action)].update(changes)
+                self._tries[key] += 1
+                self._caused[key].update(changes)
                 self._totals.update(changes)
                 if self._store.reward(self._counted) > 0:
-                    self._paying.add((state, atom_text(action)))
+                    self._paying.add(key)
                     self._payments += 1
                 self._counted += 1
